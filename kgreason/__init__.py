@@ -1,0 +1,42 @@
+"""Explains arguments with background knowledge.
+
+>>> reasoner = kgreason.load()
+>>> graph = reasoner("We should cycle to work, because the roads are jammed.")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from kgreason.argument import ArgumentGraph, Edge, ImplicitPremise, Inference, Mention, Path, Unit
+from kgreason.errors import InputError, KgreasonError, ModelError, QueryError, StoreError
+
+if TYPE_CHECKING:
+    from kgreason.pipeline import Reasoner, load
+    from kgreason.store import Store, open_store
+
+__all__ = [
+    "ArgumentGraph",
+    "Edge",
+    "ImplicitPremise",
+    "Inference",
+    "InputError",
+    "KgreasonError",
+    "Mention",
+    "ModelError",
+    "Path",
+    "QueryError",
+    "Reasoner",
+    "Store",
+    "StoreError",
+    "Unit",
+    "load",
+    "open_store",
+]
+
+_LAZY = {"load": "pipeline", "Reasoner": "pipeline", "open_store": "store", "Store": "store"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'kgreason' has no attribute {name!r}")
+    return getattr(import_module(f"kgreason.{_LAZY[name]}"), name)

@@ -1,0 +1,183 @@
+"""The data model: one `ArgumentGraph` per text, filled in stage by stage."""
+
+import hashlib
+import html
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, Literal, Self
+
+FORMAT_VERSION = 1
+
+UnitKind = Literal["major_claim", "claim", "premise"]
+InferenceKind = Literal["support", "attack", "undercut", "rephrase"]
+Role = Literal["proponent", "opponent"]
+Origin = Literal["model", "file", "user"]
+
+
+@dataclass(kw_only=True)
+class Record:
+    """Converts to and from JSON values, and keeps the fields that it does not know in `extra`."""
+
+    extra: dict[str, Any] = field(default_factory=dict, repr=False)
+    _parts: ClassVar[Mapping[str, type["Record"]]] = {}
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "extra"}
+        for name in self._parts:
+            values[name] = [part.to_dict() for part in values[name]]
+        return values | self.extra
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        extra = dict(values)
+        names = {f.name for f in fields(cls)} - {"extra"}
+        known = {name: extra.pop(name) for name in values if name in names}
+        for name, part in cls._parts.items():
+            known[name] = [part.from_dict(item) for item in known.get(name) or ()]
+        return cls(**known, extra=extra)
+
+
+@dataclass(kw_only=True)
+class Mention(Record):
+    """A concept of the knowledge graph, named at `text[start:end]` of the document."""
+
+    start: int | None
+    end: int | None
+    id: str
+    name: str
+
+
+@dataclass(kw_only=True)
+class Edge(Record):
+    """One fact, in its true direction, whichever way the path walks it."""
+
+    head: str
+    relation: str
+    tail: str
+    head_id: str
+    tail_id: str
+    source: str
+    score: float
+
+
+@dataclass(kw_only=True)
+class Path(Record):
+    """Facts that lead from a concept of the premise to one of its target."""
+
+    relevance: float
+    attention: float | None = None
+    text: str = ""
+    concepts: list[str] = field(default_factory=list)  # ids, in walking order
+    edges: list[Edge]
+    _parts: ClassVar = {"edges": Edge}
+
+
+@dataclass(kw_only=True)
+class ImplicitPremise(Record):
+    """What an inference leaves unsaid. `paths` indexes the inference's paths that it rests on."""
+
+    text: str
+    score: float
+    origin: Origin = "model"
+    paths: list[int] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Unit(Record):
+    """A thesis, claim or premise. Offsets count code points of the document's text."""
+
+    id: str
+    start: int | None
+    end: int | None
+    text: str
+    kind: UnitKind
+    role: Role | None = None
+    origin: Origin = "model"
+    confidence: float | None = None
+    restates: str | None = None
+    clause_type: str | None = None
+    acceptance: str | None = None
+    strength: float | None = None
+    concepts: list[Mention] = field(default_factory=list)
+    _parts: ClassVar = {"concepts": Mention}
+
+
+@dataclass(kw_only=True)
+class Inference(Record):
+    """Premises that support or attack a unit, or undercut another inference."""
+
+    id: str
+    premises: list[str]
+    target: str
+    kind: InferenceKind
+    origin: Origin = "model"
+    confidence: float | None = None
+    scheme: str | None = None
+    paths: list[Path] = field(default_factory=list)
+    implicit_premises: list[ImplicitPremise] = field(default_factory=list)
+    deferred: bool = False  # past the document's budget: no implicit premise was sought
+    _parts: ClassVar = {"paths": Path, "implicit_premises": ImplicitPremise}
+
+
+@dataclass(kw_only=True)
+class ArgumentGraph(Record):
+    """A text and all that is known about its argument. With no `id`, it is keyed by its text."""
+
+    format_version: int = FORMAT_VERSION
+    id: str = ""
+    text: str
+    source: str | None = None
+    row_id: str | None = None
+    collection: str | None = None
+    topic: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+    units: list[Unit] = field(default_factory=list)
+    inferences: list[Inference] = field(default_factory=list)
+    _parts: ClassVar = {"units": Unit, "inferences": Inference}
+
+    def __post_init__(self) -> None:
+        self.id = self.id or document_id("text", self.collection, self.text)
+
+    @property
+    def thesis(self) -> Unit | None:
+        """The statement of the thesis that takes the inferences."""
+        return next((u for u in self.units if u.kind == "major_claim" and not u.restates), None)
+
+    def walk(self) -> Iterator[tuple[int, Inference]]:
+        """Each inference once, depth first from the thesis, with its depth (1 at the thesis)."""
+        aimed_at: dict[str, list[Inference]] = {}
+        for inference in reversed(self.inferences):
+            aimed_at.setdefault(inference.target, []).append(inference)
+        premises = {premise for inference in self.inferences for premise in inference.premises}
+        # True roots come first; the other units only open what lies on a cycle.
+        for root in sorted(self.units, key=lambda u: (u.id in premises, u.kind != "major_claim")):
+            pending = [(1, inference) for inference in aimed_at.pop(root.id, ())]
+            while pending:
+                depth, inference = pending.pop()
+                yield depth, inference
+                for node in (*reversed(inference.premises), inference.id):
+                    pending += [(depth + 1, below) for below in aimed_at.pop(node, ())]
+
+    def assign_roles(self) -> None:
+        """Derive each unit's side from the tree: an attack changes sides, a support keeps them."""
+        opposed: dict[str, bool] = {}
+        for _, inference in self.walk():
+            against = opposed.get(inference.target, False) != (
+                inference.kind in ("attack", "undercut")
+            )
+            opposed |= dict.fromkeys([inference.id, *inference.premises], against)
+        for unit in self.units:
+            unit.role = "opponent" if opposed.get(unit.id) else "proponent"
+
+    def _repr_html_(self) -> str:
+        from kgreason.outline import outline
+
+        return f'<pre style="white-space: pre-wrap">{html.escape(outline(self))}</pre>'
+
+
+def document_id(name: str, *key: str | int | None) -> str:
+    """A readable name and a digest of the document's key: `note-3f9a1c20b7de`."""
+    slug = "".join(c if c.isalnum() else "-" for c in name.lower())[:24].strip("-") or "text"
+    return f"{slug}-{hashlib.sha256(json.dumps(key).encode()).hexdigest()[:12]}"
