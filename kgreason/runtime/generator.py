@@ -1,0 +1,98 @@
+"""Continues prompts with one line each, in several different ways, and the same on every run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgreason.runtime.engine import Engine
+
+Floats = NDArray[np.float32]
+
+MAX_NEW_TOKENS = 28
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    log_probability: float  # the mean over its tokens
+
+
+class Generator(Engine):
+    def complete(self, prompts: Sequence[str], count: int) -> list[list[Line]]:
+        """For each prompt, its `count` likeliest first tokens, each continued greedily.
+
+        A line that does not end within the limit is left out.
+        """
+        encoded = [item.ids for item in self.tokenizer.encode_batch_fast(prompts)]
+        cache, logits = self._read_prompts(encoded, count)
+        scores = _log_softmax(logits)
+        openings = np.argsort(-scores, axis=1)[:, :count]
+        totals = np.take_along_axis(scores, openings, axis=1).ravel()
+        written = [[token] for token in openings.ravel().tolist()]
+        positions = np.repeat([len(token_ids) for token_ids in encoded], count)
+        rows = list(range(len(written)))  # the unfinished lines, in the cache's order
+        finished: dict[int, Line] = {}
+        for step in range(MAX_NEW_TOKENS):
+            latest = [written[row][-1:] for row in rows]
+            scores = _log_softmax(self._step(latest, positions[rows] + step, cache[:, : len(rows)]))
+            for slot in reversed(range(len(rows))):
+                row, token = rows[slot], int(scores[slot].argmax())
+                written[row].append(token)
+                totals[row] += scores[slot, token]
+                if self.tokenizer.decode([token]).rstrip(" ").endswith((".", "\n")):
+                    text = self.tokenizer.decode(written[row]).strip()
+                    finished[row] = Line(text, float(totals[row]) / len(written[row]))
+                    rows[slot] = rows[-1]
+                    cache[:, slot] = cache[:, len(rows) - 1]
+                    rows.pop()
+            if not rows:
+                break
+        return [
+            [finished[row] for row in range(start, start + count) if row in finished]
+            for start in range(0, len(written), count)
+        ]
+
+    def _read_prompts(self, encoded: list[list[int]], count: int) -> tuple[Floats, Floats]:
+        """Reads each prompt once, and copies its keys and values for each of its lines."""
+        config = self.config
+        shape = (
+            2 * config["num_hidden_layers"],
+            len(encoded) * count,
+            config["num_key_value_heads"],
+            max(map(len, encoded)) + MAX_NEW_TOKENS,
+            config["hidden_size"] // config["num_attention_heads"],
+        )
+        cache = np.zeros(shape, np.float32)
+        logits = []
+        for number, token_ids in enumerate(encoded):
+            own = cache[:, number * count : (number + 1) * count]
+            logits.append(self._step([token_ids], np.array([len(token_ids) - 1]), own[:, :1]))
+            own[:, 1:] = own[:, :1]
+        return cache, np.concatenate(logits)
+
+    def _step(self, tokens: list[list[int]], last: NDArray[np.int64], cache: Floats) -> Floats:
+        """The next token's logits. The cache is both input and output, so it grows in place."""
+        inputs = {
+            "token_ids": np.array(tokens, np.int64),
+            "last_positions": last.astype(np.int32),
+            "longest": np.array([last.max() + 1], np.int32),
+        }
+        binding = self.session.io_binding()
+        for name, values in inputs.items():
+            binding.bind_cpu_input(name, values)
+        binding.bind_output("logits")
+        for slot, values in enumerate(cache):
+            place = ("cpu", 0, np.float32, values.shape, values.ctypes.data)
+            binding.bind_input(f"past{slot}", *place)
+            binding.bind_output(f"present{slot}", *place)
+        self.session.run_with_iobinding(binding)
+        logits: Floats = binding.get_outputs()[0].numpy().copy()
+        return logits
+
+
+def _log_softmax(logits: Floats) -> Floats:
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    scores: Floats = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+    return scores
