@@ -1,0 +1,1 @@
+"""The first stage: units, their kinds, and who supports or attacks whom."""
