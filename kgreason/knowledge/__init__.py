@@ -1,0 +1,1 @@
+"""The second stage: the concepts that units mention, and the paths between them."""
