@@ -1,0 +1,91 @@
+"""Generates several implicit premises for each inference, and keeps the best that add something."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from kgreason.argument import ArgumentGraph, ImplicitPremise, Inference, Path
+from kgreason.explication.novelty import adds_something
+from kgreason.explication.prompt import warrant_prompt
+from kgreason.layout import one_line
+from kgreason.runtime.catalogue import Model
+from kgreason.runtime.encoder import Encoder
+from kgreason.runtime.generator import Generator, Line
+from kgreason.runtime.progress import track
+
+Gap = tuple[str, str, Inference]  # a premise, its target, and the inference between them
+
+CANDIDATES = 4
+BATCH_LINES = 12
+MIN_SIMILARITY = 0.2  # to the nearer side; below it a sentence has wandered off
+MAX_SIMILARITY = 0.88  # above it, two sentences say the same
+
+
+@dataclass(frozen=True)
+class WarrantWriter:
+    model: Model
+    encoder: Encoder
+    content_lemmas: Callable[[str], list[str]]
+
+    @cached_property
+    def _generator(self) -> Generator:
+        return Generator(self.model)
+
+    def __call__(self, graph: ArgumentGraph, budget: int) -> ArgumentGraph:
+        """Fills the `budget` inferences nearest the thesis, and marks the others as deferred."""
+        texts = {unit.id: unit.text for unit in graph.units}
+        nearest = [inference for _, inference in sorted(graph.walk(), key=lambda step: step[0])]
+        self.fill([(texts[i.premises[0]], texts[i.target], i) for i in nearest[:budget]], 1)
+        for inference in nearest[budget:]:
+            inference.deferred = True
+        return graph
+
+    def fill(self, gaps: Sequence[Gap], keep: int) -> None:
+        count = max(CANDIDATES, keep + 2)
+        size = max(1, BATCH_LINES // count)
+        for start in track(range(0, len(gaps), size), "Writing implicit premises"):
+            batch = gaps[start : start + size]
+            prompts = [
+                warrant_prompt(premise, claim, i.kind, i.paths) for premise, claim, i in batch
+            ]
+            for gap, lines in zip(batch, self._generator.complete(prompts, count), strict=True):
+                gap[2].implicit_premises = self.rank(gap, lines)[:keep]
+
+    def rank(self, gap: Gap, lines: Sequence[Line]) -> list[ImplicitPremise]:
+        """Likely sentences that are near both sides come first; each differs from those before."""
+        sides = [one_line(side) for side in gap[:2]]
+        said = [self.content_lemmas(side) for side in sides]
+        lines = [
+            line
+            for line in lines
+            if line.text[:1].isupper() and adds_something(self.content_lemmas(line.text), *said)
+        ]
+        vectors = self.encoder.embed([*(line.text for line in lines), *sides])
+        similarity = vectors[: len(lines)] @ vectors.T
+        scores = [
+            1 / (1 + math.exp(-(line.log_probability + 2 * row[-2] + 2 * row[-1])))
+            for line, row in zip(lines, similarity, strict=True)
+        ]
+        kept: list[int] = []
+        for number in sorted(range(len(lines)), key=lambda n: -scores[n]):
+            row = similarity[number]
+            if row[-2:].max() >= MIN_SIMILARITY and row[[-2, -1, *kept]].max() <= MAX_SIMILARITY:
+                kept.append(number)
+        return [
+            ImplicitPremise(
+                text=lines[number].text,
+                score=round(scores[number], 3),
+                paths=self._paths_behind(lines[number].text, gap[2].paths),
+            )
+            for number in kept
+        ]
+
+    def _paths_behind(self, sentence: str, paths: Sequence[Path]) -> list[int]:
+        """The paths whose concepts the sentence all names."""
+        words = set(self.content_lemmas(sentence))
+        return [
+            number
+            for number, path in enumerate(paths)
+            if all(words >= set(self.content_lemmas(f"{e.head} {e.tail}")) for e in path.edges)
+        ]
