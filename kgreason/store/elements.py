@@ -1,0 +1,92 @@
+"""A document as the nodes and relationships of the property graph."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from kgreason.argument import ArgumentGraph, Inference, Record
+
+DOCUMENT_LABELS = ("Document", "Unit", "Inference", "ImplicitPremise", "Path")
+_VERBS = {
+    "support": "SUPPORTS",
+    "attack": "ATTACKS",
+    "undercut": "UNDERCUTS",
+    "rephrase": "REPHRASES",
+}
+
+
+class Node(NamedTuple):
+    label: str
+    id: str
+    properties: dict[str, Any]
+
+
+class Relationship(NamedTuple):
+    start: Node
+    type: str
+    end: Node
+    properties: dict[str, Any]
+
+
+def elements(graph: ArgumentGraph) -> Iterator[Node | Relationship]:
+    """Ids start with the document's, so they are unique in a store. Concepts are shared."""
+    document = _node("Document", graph.id, graph, graph)
+    yield document
+    nodes = {unit.id: _node("Unit", f"{graph.id}/{unit.id}", unit, graph) for unit in graph.units}
+    nodes |= {i.id: _node("Inference", f"{graph.id}/{i.id}", i, graph) for i in graph.inferences}
+    yield from nodes.values()
+    for unit in graph.units:
+        yield Relationship(document, "CONTAINS", nodes[unit.id], {})
+        if unit.restates:
+            yield Relationship(nodes[unit.id], "RESTATES", nodes[unit.restates], {})
+        for mention in unit.concepts:
+            concept = Node("Concept", mention.id, {"name": mention.name})
+            yield concept
+            place = {"start": mention.start, "end": mention.end}
+            yield Relationship(nodes[unit.id], "MENTIONS", concept, place)
+    for inference in graph.inferences:
+        node = nodes[inference.id]
+        for premise in inference.premises:
+            yield Relationship(nodes[premise], "PREMISE_OF", node, {})
+        yield Relationship(node, _VERBS[inference.kind], nodes[inference.target], {})
+        yield from _explanations(inference, node, graph)
+
+
+def _explanations(
+    inference: Inference, node: Node, graph: ArgumentGraph
+) -> Iterator[Node | Relationship]:
+    paths = [
+        _node("Path", f"{node.id}/p{n}", path, graph) for n, path in enumerate(inference.paths)
+    ]
+    for path, path_node in zip(inference.paths, paths, strict=True):
+        path_node.properties.update(
+            heads=[edge.head for edge in path.edges],
+            relations=[edge.relation for edge in path.edges],
+            tails=[edge.tail for edge in path.edges],
+            sources=[edge.source for edge in path.edges],
+        )
+        yield path_node
+        yield Relationship(node, "EXPLAINED_BY", path_node, {})
+        names = {e.head_id: e.head for e in path.edges} | {e.tail_id: e.tail for e in path.edges}
+        for position, concept_id in enumerate(path.concepts):
+            concept = Node("Concept", concept_id, {"name": names[concept_id]})
+            yield concept
+            yield Relationship(path_node, "THROUGH", concept, {"position": position})
+    for number, premise in enumerate(inference.implicit_premises):
+        premise_node = _node("ImplicitPremise", f"{node.id}/w{number}", premise, graph)
+        yield premise_node
+        yield Relationship(premise_node, "WARRANTS", node, {})
+        for cited in premise.paths:
+            yield Relationship(premise_node, "RESTS_ON", paths[cited], {})
+
+
+def _node(label: str, node_id: str, record: Record, graph: ArgumentGraph) -> Node:
+    """The record's plain fields. Those that name other records are relationships."""
+    values = vars(record) | record.extra
+    if record is graph:
+        values |= {f"metadata_{name}": value for name, value in graph.metadata.items()}
+    properties = {
+        name: value
+        for name, value in values.items()
+        if isinstance(value, str | int | float) and name not in ("id", "target", "restates")
+    }
+    return Node(label, node_id, properties | {"document": graph.id})
