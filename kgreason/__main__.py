@@ -1,0 +1,3 @@
+from kgreason.cli import main
+
+raise SystemExit(main())
