@@ -1,0 +1,42 @@
+"""Recipes that rebuild every shipped weight file, and tasks that measure every figure."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+
+from kgreason.errors import InputError, ModelError
+
+RECIPES = {
+    "parser": "parser_recipe:train_parser",
+    "starter": "starter_recipe:build_starter",
+    "warrants": "warrant_recipe:train_default",
+    "warrants-fast": "warrant_recipe:train_fast",
+}
+TASKS = {
+    "essays": "evaluation:essays",
+    "essays-dev": "evaluation:development_essays",
+    "everyday": "evaluation:everyday",
+    "everyday-dev": "evaluation:development_everyday",
+    "explanations": "evaluation:explanations",
+}
+
+
+def train(recipe: str, data: Path, output: Path) -> None:
+    try:
+        run = resolve_name(f"{__name__}.{RECIPES[recipe]}")
+    except ModuleNotFoundError as error:
+        raise ModelError(
+            f"training needs {error.name}: run `pip install '.[train]'` in kgreason's folder"
+        ) from error
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        run(data, output)
+    except OSError as error:
+        raise InputError(f"{error}: check the data and output folders") from error
+
+
+def evaluate(task: str, data: Path, generator: str) -> dict[str, float]:
+    try:
+        figures: dict[str, float] = resolve_name(f"{__name__}.{TASKS[task]}")(data, generator)
+    except OSError as error:
+        raise InputError(f"{error}: check the data folder") from error
+    return figures
