@@ -160,6 +160,12 @@ class ArgumentGraph(Record):
                 for node in (*reversed(inference.premises), inference.id):
                     pending += [(depth + 1, below) for below in aimed_at.pop(node, ())]
 
+    def missing_references(self) -> set[str]:
+        """The ids that a unit or inference names but the graph does not hold."""
+        named = {unit.restates for unit in self.units if unit.restates}
+        named |= {name for i in self.inferences for name in (*i.premises, i.target)}
+        return named - {unit.id for unit in self.units} - {i.id for i in self.inferences}
+
     def assign_roles(self) -> None:
         """Derive each unit's side from the tree: an attack changes sides, a support keeps them."""
         opposed: dict[str, bool] = {}

@@ -16,6 +16,7 @@ MIN_LETTERS = 20  # fewer say too little about their language
 ENGLISH_FUNCTION_WORD_SHARE = 0.3
 SURE_MARGIN = 20.0  # how far, in log likelihood, English must trail the best language
 
+_NOT_LANGUAGE = re.compile(r"https?://\S+|\d+")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x19\ud800-\udfff]")
 
 
@@ -40,7 +41,7 @@ def screen(text: str) -> None:
 
 
 def _foreign_language(text: str) -> str | None:
-    words = [word for word in WORD.findall(text) if not any(map(str.isdigit, word))]
+    words = WORD.findall(_NOT_LANGUAGE.sub(" ", text))
     words = words[:: len(words) // SAMPLE_WORDS + 1]
     # Words of two letters or fewer ("a", "in", "me") are shared by many languages.
     english = sum(
@@ -50,6 +51,7 @@ def _foreign_language(text: str) -> str | None:
     if english >= ENGLISH_FUNCTION_WORD_SHARE * len(words) or len(sample.encode()) < MIN_LETTERS:
         return None
     scores: dict[str, float] = dict(_identifier().rank(sample))
+    scores.pop("zxx", None)  # codes and markup
     best = max(scores, key=scores.__getitem__)
     english_score = max(scores["en"], scores["pcm"])  # bad spelling passes for Nigerian Pidgin
     return best if scores[best] - english_score > SURE_MARGIN else None

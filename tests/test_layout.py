@@ -41,3 +41,15 @@ def test_offsets_point_into_the_source():
 
 def test_one_line():
     assert one_line("a well-\r\nknown\n  fact -\nreally") == "a well-known fact - really"
+
+
+def test_one_long_line_does_not_hide_the_wrapping():
+    footer = "Sent from " + "far " * 60 + "away."
+    for width in range(40, 81):
+        wrapped = f"{textwrap.fill(PARAGRAPHS[1], width)}\n\n{footer}"
+        assert reading(wrapped) == f"\n{PARAGRAPHS[1]}\n{footer}", width
+
+
+def test_soft_hyphens_and_dashes_at_a_wrap():
+    text = "more infor\u00ad\nmation is cheap --\nand good"
+    assert reading(text).strip() == one_line(text) == "more information is cheap -- and good"

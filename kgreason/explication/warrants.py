@@ -1,6 +1,7 @@
 """Generates several implicit premises for each inference, and keeps the best that add something."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,9 @@ CANDIDATES = 4
 BATCH_LINES = 12
 MIN_SIMILARITY = 0.2  # to the nearer side; below it a sentence has wandered off
 MAX_SIMILARITY = 0.88  # above it, two sentences say the same
+
+# A line ends at its first full stop, which may belong to "U.S." or "2.5".
+_SENTENCE = re.compile(r"[A-Z].* (?!(?:Dr|Mr|Mrs|St|vs)\.)\S*[^\W\d]{2}\.")
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,8 @@ class WarrantWriter:
         lines = [
             line
             for line in lines
-            if line.text[:1].isupper() and adds_something(self.content_lemmas(line.text), *said)
+            if _SENTENCE.fullmatch(line.text)
+            and adds_something(self.content_lemmas(line.text), *said)
         ]
         vectors = self.encoder.embed([*(line.text for line in lines), *sides])
         similarity = vectors[: len(lines)] @ vectors.T

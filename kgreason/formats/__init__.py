@@ -1,6 +1,7 @@
 """Turns files, folders and standard input into documents. One module reads each format."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -46,12 +47,14 @@ def _format_of(name: str) -> str:
 
 
 def _files_in(folder: Path) -> list[str]:
-    visible = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if not path.is_dir() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    ]
-    readable = [str(path) for path in visible if path.suffix.lower() in SUFFIXES]
+    visible: list[Path] = []
+    unreadable: list[OSError] = []
+    for parent, folders, files in os.walk(folder, onerror=unreadable.append):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        visible += [Path(parent, name) for name in files + links if not name.startswith(".")]
+    readable = [str(path) for path in sorted(visible) if path.suffix.lower() in SUFFIXES]
+    readable += [error.filename for error in unreadable]  # opening one reports its error
     if not readable:
         raise InputError(
             f"the folder has no {', '.join(SUFFIXES)} files: name the files themselves"

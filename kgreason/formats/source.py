@@ -1,5 +1,7 @@
 """A file or standard input, as text."""
 
+import logging
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +13,9 @@ from kgreason.errors import InputError
 
 STDIN = "-"
 MAX_BYTES = 200_000_000
+_MISREAD_UTF8 = re.compile("â€|Ã[¡-¿]")
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it warns of empty files
 
 
 @dataclass(frozen=True)
@@ -30,9 +35,12 @@ class Source:
             raise InputError(f"{error.strerror}: check the path and its permissions") from error
         if len(data) > MAX_BYTES:
             raise InputError(f"the file is over the limit of {MAX_BYTES // 10**6} MB: split it")
-        text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+        text = decoded.unicode_markup or ""
         if "\0" in text:
             raise InputError("the file is binary: save it as plain UTF-8 text")
+        if decoded.original_encoding != "utf-8" and _MISREAD_UTF8.search(text):
+            raise InputError("the file mixes UTF-8 with other bytes: save it again as UTF-8")
         if not text.strip():
             raise InputError("the file is empty: put some English text in it")
         # A pipe has a new path each time, or the same path for different texts.

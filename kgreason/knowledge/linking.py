@@ -16,6 +16,7 @@ def link_concepts(snapshot: Snapshot, text: str, context: str, offset: int = 0) 
     """Mentions in `text`, which stands at `offset` of its document. `context` picks the senses."""
     matches = list(WORD.finditer(text))
     forms = [normal_form(match[0]) for match in matches]
+    context_words = [normal_form(word) for word in WORD.findall(context)]
     mentions = []
     for first, form in enumerate(forms):
         for last in range(first, min(first + LONGEST_PHRASE, len(forms))):
@@ -28,7 +29,7 @@ def link_concepts(snapshot: Snapshot, text: str, context: str, offset: int = 0) 
             if meanings := _meanings(snapshot, phrase):
                 start, end = matches[first].start(), matches[last].end()
                 # The word itself is close to all of its senses, so it would blur the choice.
-                around = snapshot.direction(context.replace(text[start:end], " "))
+                around = snapshot.direction(" ".join(w for w in context_words if w not in phrase))
                 mentions += [
                     Mention(
                         start=offset + start,

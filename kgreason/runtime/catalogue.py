@@ -22,8 +22,10 @@ Weights = dict[str, NDArray[np.float32]]
 
 def weights_path(file_name: str) -> Path:
     """A shipped file, or its namesake in the folder that KGREASON_WEIGHTS names."""
-    own = Path(os.environ.get("KGREASON_WEIGHTS") or SHIPPED) / file_name
-    return own if own.exists() else SHIPPED / file_name
+    own = Path(os.environ.get("KGREASON_WEIGHTS") or SHIPPED)
+    if not own.is_dir():
+        raise ModelError(f"KGREASON_WEIGHTS names {own}, which is no folder: correct or unset it")
+    return (own if (own / file_name).exists() else SHIPPED) / file_name
 
 
 @dataclass(frozen=True)

@@ -85,8 +85,15 @@ def _node(label: str, node_id: str, record: Record, graph: ArgumentGraph) -> Nod
     if record is graph:
         values |= {f"metadata_{name}": value for name, value in graph.metadata.items()}
     properties = {
-        name: value
+        _storable(name): _storable(value)
         for name, value in values.items()
         if isinstance(value, str | int | float) and name not in ("id", "target", "restates")
     }
     return Node(label, node_id, properties | {"document": graph.id})
+
+
+def _storable(value: Any) -> Any:
+    """Graph engines take neither integers over 64 bits nor the half characters that JSON allows."""
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
+    return str(value) if isinstance(value, int) and abs(value) >= 2**63 else value

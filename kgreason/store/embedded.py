@@ -64,6 +64,10 @@ class Store:
                 f"{graph.id} has format {graph.format_version} and this release writes format "
                 f"{FORMAT_VERSION}: upgrade kgreason"
             )
+        if missing := graph.missing_references():
+            raise StoreError(
+                f"{graph.id} refers to {min(missing)}, which it does not hold: mend it"
+            )
         summary, body = json.dumps(_summary(graph)), json.dumps(graph.to_dict())
         with self._guarded(), self._database as database:
             database.execute("BEGIN IMMEDIATE")

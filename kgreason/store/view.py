@@ -68,7 +68,7 @@ class View:
             raise QueryError(
                 "queries are read-only: change the store with analyze and delete"
             ) from error
-        except (kglite.KgError, ValueError, TypeError) as error:
+        except (kglite.KgError, ValueError, TypeError, OverflowError) as error:
             raise QueryError(str(error).partition("\n")[0]) from error
         if isinstance(result, str):
             raise QueryError("FORMAT is not part of Cypher: leave it out")
@@ -174,6 +174,9 @@ def _serve(folder: Path) -> None:
             _send(rows=view.query(request["query"], request["parameters"]))
         except KgreasonError as error:
             _send(error=str(error))
+        except Exception as error:  # the parent would otherwise see only a closed pipe
+            view = None
+            _send(error=f"the Cypher view failed: {error!r}")
 
 
 if __name__ == "__main__":

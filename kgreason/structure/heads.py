@@ -27,6 +27,7 @@ LEAD_WORDS = 6  # the words before a unit hold its connective
 CONTEXT_LAYERS = 2
 HIDDEN = 256
 FEATURE_VALUES = 16
+PAIRS_AT_ONCE = 10_000  # bounds the memory that a book needs
 
 
 def weight_shapes(encoder_size: int) -> dict[str, tuple[int, ...]]:
@@ -102,10 +103,16 @@ class Heads:
         paragraphs_apart = np.clip(paragraphs[parent] - paragraphs[child], -2, 2) + 2
         to_thesis = (parent == thesis).astype(np.int64)
         places = [distance, paragraphs_apart, to_thesis, to_thesis * 5 + paragraphs_apart]
-        below = self.xp.tanh(self._dense("child", units))[child]
-        above = self.xp.tanh(self._dense("parent", units))[parent]
-        pairs = self._dense("pair", self._join(below, above, below * above))
-        scores = self._dense("link", self._activate(pairs + self._features("pair", places)))
+        as_child, as_parent = (self.xp.tanh(self._dense(n, units)) for n in ("child", "parent"))
+
+        def score(rows: slice) -> Array:
+            below, above = as_child[child[rows]], as_parent[parent[rows]]
+            pairs = self._dense("pair", self._join(below, above, below * above))
+            features = self._features("pair", [place[rows] for place in places])
+            return self._dense("link", self._activate(pairs + features))
+
+        starts = range(0, len(child), PAIRS_AT_ONCE)
+        scores = self.xp.concatenate([score(slice(n, n + PAIRS_AT_ONCE)) for n in starts])
         return scores[:, 0].reshape(parents.shape), scores[:, 1].reshape(parents.shape)
 
     def _dense(self, name: str, values: Array) -> Array:

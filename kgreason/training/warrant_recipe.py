@@ -33,8 +33,8 @@ class Recipe:
     rows: int | None = None  # how many of the shuffled rows are used, where time forbids all
 
 
-DEFAULT = Recipe("warrants", "HuggingFaceTB/SmolLM2-1.7B-Instruct", 8, 12, 6e-4)
-FAST = Recipe("warrants-fast", "HuggingFaceTB/SmolLM2-135M-Instruct", 8, 10, 1.5e-3)
+DEFAULT = Recipe("warrants", "HuggingFaceTB/SmolLM2-1.7B-Instruct", 8, 12, 6e-4, rows=1440)
+FAST = Recipe("warrants-fast", "HuggingFaceTB/SmolLM2-135M-Instruct", 8, 10, 1.5e-3, rows=1440)
 
 
 class Example(NamedTuple):
