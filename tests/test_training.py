@@ -1,0 +1,129 @@
+import gzip
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import kgreason
+from kgreason.knowledge.index import unpack
+from kgreason.runtime.catalogue import Model
+from kgreason.training import corpora, loop, metrics
+from kgreason.training.parser_recipe import fit_parser
+from kgreason.training.starter_recipe import build_starter
+from kgreason.training.warrant_recipe import FAST, Example, _pack, fit_generator
+
+
+def marked(tmp_path, text):
+    (tmp_path / "marked.txt").write_text(f"### note\n{text}\n")
+    return next(corpora.read_marked(tmp_path / "marked.txt"))
+
+
+@pytest.mark.parametrize("split", ["train", "dev", "test"])
+def test_every_written_text_is_a_tree(split):
+    for graph in corpora.everyday_texts(split):
+        assert "{" not in graph.text
+        assert all(graph.text[unit.start : unit.end] == unit.text for unit in graph.units)
+        assert len(list(graph.walk())) == sum(unit.kind != "major_claim" for unit in graph.units)
+
+
+def test_written_splits_share_no_text():
+    texts = [g.text for split in ("train", "dev", "test") for g in corpora.everyday_texts(split)]
+    assert len(set(texts)) == len(texts)
+
+
+def test_the_warrant_rows():
+    rows = corpora.warrant_rows("train")
+    assert len({(row.premise, row.claim) for row in rows}) >= 2000
+    assert {row.kind for row in rows} == {"support", "attack"}
+    assert all(len(set(row.warrants)) == 2 for row in rows)
+
+
+def test_an_essay_is_read_from_brat(tmp_path):
+    folder = tmp_path / "aaec-v2" / "brat-project-final"
+    folder.mkdir(parents=True)
+    (folder.parent / "train-test-split.csv").write_text('"ID";"SET"\r"e1";"TEST"')
+    (folder / "e1.txt").write_text("Go. It rains. Drops fall.")
+    (folder / "e1.ann").write_text(
+        "T2\tClaim 4 12\tIt rains\nA1\tStance T2 Against\nT1\tMajorClaim 0 2\tGo\n"
+        "T3\tPremise 14 24\tDrops fall\nR1\tsupports Arg1:T3 Arg2:T2\t\n"
+    )
+    (essay,) = corpora.essays(tmp_path, "test")
+    assert [unit.role for unit in essay.units] == ["proponent", "opponent", "opponent"]
+    assert metrics.premise_links(essay) == {((14, 24, "premise"), (4, 12, "claim"), "support")}
+
+
+def test_exact_scores_need_spans_kinds_and_label(tmp_path):
+    gold = marked(tmp_path, "{1 T|Go now}. {2 P +1|It is late}. {3 P -1|It rains}.")
+    found = marked(tmp_path, "{1 T|Go now}. {2 P +1|It is late}. It {3 P -1|rains}.")
+    assert metrics.exact_f1([(gold, found)], metrics.components) == pytest.approx(2 / 3)
+    assert metrics.exact_f1([(gold, found)], metrics.premise_links) == 0.5
+    assert set(metrics.overlap_figures([(gold, found)]).values()) == {1}
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", -1)
+
+    def train(checkpoint, stop_at=None):
+        weight, seen = torch.nn.Parameter(torch.ones(3)), []
+
+        def losses(batch):
+            if batch == stop_at:
+                raise KeyboardInterrupt
+            seen.append(batch)
+            return [((weight - torch.randn(3) * batch) ** 2).sum()]
+
+        loop.fit({"w": weight}, range(6), losses, 0.1, tmp_path / checkpoint)
+        return weight.tolist(), seen
+
+    with pytest.raises(KeyboardInterrupt):
+        train("broken", stop_at=4)
+    assert train("broken") == (train("whole")[0], [4, 5])
+
+
+def test_packed_warrants_see_their_prompt_but_not_each_other():
+    tokens, positions, visible, before, targets = _pack([Example([1, 2], [[3, 4], [5, 6]])])
+    assert (tokens.tolist(), positions.tolist()) == ([1, 2, 3, 5], [0, 1, 2, 2])
+    assert visible[3].tolist() == [True, True, False, True]
+    assert (before.tolist(), targets.tolist()) == ([1, 2, 1, 3], [3, 4, 5, 6])
+
+
+def test_a_parser_trained_on_one_text_reads_it_back(tmp_path, monkeypatch):
+    gold = marked(tmp_path, "Hello. {1 P -2|The tea is cold}, yet {2 T|we drink it all}.")
+    fit_parser([gold], tmp_path, epochs=25, batch_characters=1)
+    monkeypatch.setenv("KGREASON_WEIGHTS", str(tmp_path))
+    monkeypatch.setenv("KGREASON_CACHE", str(tmp_path))
+    found = kgreason.load(until="structure")(gold.text)
+    assert metrics.premise_links(found) == metrics.premise_links(gold)
+
+
+def test_the_generator_recipe_writes_an_adapter(tmp_path, monkeypatch):
+    fit_generator(replace(FAST, rows=2), corpora.warrant_rows("dev"), tmp_path)
+    monkeypatch.setenv("KGREASON_WEIGHTS", str(tmp_path))
+    model = Model.named(FAST.name)
+    assert (model.adapter.parent, model.base) == (tmp_path, FAST.base)
+    assert all(weight.any() for weight in model.lora().values())
+
+
+def test_the_starter_recipe_keeps_direction_and_negation(tmp_path):
+    wordnet, conceptnet = tmp_path / "wordnet-3.0", tmp_path / "conceptnet4-english"
+    wordnet.mkdir()
+    conceptnet.mkdir()
+    for part in ("noun", "verb", "adj", "adv"):
+        (wordnet / f"data.{part}").touch()
+        (wordnet / f"{part}.exc").write_text("geese goose\n")
+    (wordnet / "data.noun").write_text(
+        "01 05 n 01 goose 0 001 @ 02 n 0000 | a loud bird\n02 05 n 01 bird 0 000 | it flies\n"
+    )
+    (wordnet / "index.sense").write_text("goose%1:05:00:: 01 1 3\nbird%1:05:00:: 02 1 9\n")
+    with gzip.open(conceptnet / "conceptnet_en.graph.gz", "wt") as file:
+        file.write("bird\tgoose\t{'freq': -5, 'score': 2, 'rel': u'Desires'}\n")
+    build_starter(tmp_path, tmp_path)
+    index = np.load(tmp_path / "starter.npz")
+    names, relations = unpack(index["names"]), unpack(index["relations"])
+    facts = zip(index["head"], index["relation"], index["tail"], strict=True)
+    assert {(names[head], relations[r], names[tail]) for head, r, tail in facts} == {
+        ("goose", "IsA", "bird"),
+        ("goose", "DefinedBy", "bird"),
+        ("bird", "NotDesires", "goose"),
+    }
