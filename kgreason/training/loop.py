@@ -22,6 +22,7 @@ Parameters = dict[str, torch.nn.Parameter]
 SEED = 13
 CHECKPOINT_SECONDS = 120
 WARM_UP = 0.06
+IN_BF16 = torch.cpu._is_avx512_bf16_supported()
 
 
 class LoraLinear(torch.nn.Module):
@@ -42,7 +43,11 @@ def add_lora(model: torch.nn.Module, rank: int, wanted: Callable[[str], bool]) -
     model.requires_grad_(False)
     parameters = {}
     for name, module in list(model.named_modules()):
-        if isinstance(module, torch.nn.Linear) and wanted(name):
+        if not isinstance(module, torch.nn.Linear):
+            continue
+        if IN_BF16:
+            module.bfloat16()  # or autocast would convert the frozen weight on every pass
+        if wanted(name):
             adapted = LoraLinear(module, rank)
             model.set_submodule(name, adapted)
             parameters[f"{LORA_PREFIX}{name}.down"] = adapted.down
@@ -63,14 +68,13 @@ def fit(
     run = hashlib.sha256(repr((rate, shapes, batches)).encode()).hexdigest()
     done = _resume(checkpoint, run, parameters, optimizer)
     saved_at, recent = time.monotonic(), []
-    in_bf16 = torch.cpu._is_avx512_bf16_supported()
     for step in track(range(done + 1, len(batches) + 1), "Training"):
         torch.manual_seed(SEED + step)
         progress = step / (len(batches) + 1)
         optimizer.param_groups[0]["lr"] = rate * min(
             progress / WARM_UP, (1 - progress) / (1 - WARM_UP)
         )
-        with torch.autocast("cpu", torch.bfloat16, enabled=in_bf16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=IN_BF16):
             loss = torch.stack(list(losses(batches[step - 1]))).sum()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(parameters.values(), 1.0)

@@ -47,7 +47,10 @@ def fit_parser(
     folder = base_folder(BASE)
     tokenizer = load_tokenizer(folder)
     encoder = AutoModel.from_pretrained(
-        folder, add_pooling_layer=False, attention_probs_dropout_prob=0.0
+        folder,
+        add_pooling_layer=False,
+        attention_probs_dropout_prob=0.0,
+        attn_implementation="eager",  # the fused kernel's backward pass is slow on a CPU
     ).train()
     parameters = add_lora(encoder, RANK, lambda _: True)
     weights = _new_heads(encoder.config.hidden_size)
