@@ -1,5 +1,4 @@
 import gzip
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -98,7 +97,7 @@ def test_a_parser_trained_on_one_text_reads_it_back(tmp_path, monkeypatch):
 
 
 def test_the_generator_recipe_writes_an_adapter(tmp_path, monkeypatch):
-    fit_generator(replace(FAST, rows=2), corpora.warrant_rows("dev"), tmp_path)
+    fit_generator(FAST, corpora.warrant_rows("dev")[:2], tmp_path)
     monkeypatch.setenv("KGREASON_WEIGHTS", str(tmp_path))
     model = Model.named(FAST.name)
     assert (model.adapter.parent, model.base) == (tmp_path, FAST.base)

@@ -15,7 +15,7 @@ from kgreason.runtime.engine import load_tokenizer
 from kgreason.runtime.hub import base_folder
 from kgreason.runtime.progress import track
 from kgreason.training.corpora import WarrantRow, warrant_rows
-from kgreason.training.loop import SEED, add_lora, fit, save_adapter
+from kgreason.training.loop import IN_BF16, SEED, add_lora, fit, save_adapter
 
 RANK = 8
 BATCH_ROWS = 6
@@ -30,11 +30,10 @@ class Recipe:
     bits: int
     frozen_layers: int  # no gradient passes through the lowest layers, which saves their time
     rate: float
-    rows: int | None = None  # how many of the shuffled rows are used, where time forbids all
 
 
-DEFAULT = Recipe("warrants", "HuggingFaceTB/SmolLM2-1.7B-Instruct", 8, 12, 6e-4, rows=1440)
-FAST = Recipe("warrants-fast", "HuggingFaceTB/SmolLM2-135M-Instruct", 8, 10, 1.5e-3, rows=1440)
+DEFAULT = Recipe("warrants", "HuggingFaceTB/SmolLM2-1.7B-Instruct", 8, 8, 6e-4)
+FAST = Recipe("warrants-fast", "HuggingFaceTB/SmolLM2-135M-Instruct", 8, 6, 1.5e-3)
 
 
 class Example(NamedTuple):
@@ -52,9 +51,12 @@ def train_fast(_data: Path, output: Path) -> None:
 
 def fit_generator(recipe: Recipe, rows: list[WarrantRow], output: Path) -> None:
     folder = base_folder(recipe.base)
-    examples = _examples(random.Random(SEED).sample(rows, len(rows))[: recipe.rows], folder)
+    examples = _examples(random.Random(SEED).sample(rows, len(rows)), folder)
     torch.manual_seed(SEED)
-    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+    precision = torch.bfloat16 if IN_BF16 else torch.float32
+    model = AutoModelForCausalLM.from_pretrained(
+        folder, dtype=precision, attn_implementation="eager"
+    )
     parameters = add_lora(
         model,
         RANK,
@@ -66,10 +68,10 @@ def fit_generator(recipe: Recipe, rows: list[WarrantRow], output: Path) -> None:
         hidden = model.model(
             token_ids[None],
             position_ids=positions[None],
-            attention_mask=visible[None, None],
+            attention_mask=torch.where(visible, 0, -torch.inf).to(precision)[None, None],
             use_cache=False,
         ).last_hidden_state[0]
-        return [cross_entropy(model.lm_head(hidden[before]), targets)]
+        return [cross_entropy(model.lm_head(hidden[before]).float(), targets)]
 
     batches = [examples[n : n + BATCH_ROWS] for n in range(0, len(examples), BATCH_ROWS)]
     fit(parameters, batches, losses, recipe.rate, output / f"{recipe.name}.checkpoint")
