@@ -46,6 +46,8 @@ class Mention(Record):
     end: int | None
     id: str
     name: str
+    source: str | None = None  # none where no source knows the words
+    entity_type: str | None = None
 
 
 @dataclass(kw_only=True)
@@ -133,6 +135,7 @@ class ArgumentGraph(Record):
     topic: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)  # of the reasoner that analysed it
     units: list[Unit] = field(default_factory=list)
     inferences: list[Inference] = field(default_factory=list)
     _parts: ClassVar = {"units": Unit, "inferences": Inference}
@@ -159,6 +162,23 @@ class ArgumentGraph(Record):
                 yield depth, inference
                 for node in (*reversed(inference.premises), inference.id):
                     pending += [(depth + 1, below) for below in aimed_at.pop(node, ())]
+
+    def sides(self) -> dict[str, tuple[list[Unit], list[Unit]]]:
+        """Each inference's premises and target. An undercut's target is what it cuts off."""
+        units = {unit.id: unit for unit in self.units}
+        targets = {inference.id: inference.target for inference in self.inferences}
+
+        def aim(name: str) -> list[Unit]:
+            for _ in range(len(targets) + 1):  # undercuts in a file may form a cycle
+                if name in units:
+                    return [units[name]]
+                name = targets[name]
+            return []
+
+        return {
+            i.id: ([unit for name in i.premises for unit in aim(name)], aim(i.target))
+            for i in self.inferences
+        }
 
     def missing_references(self) -> set[str]:
         """The ids that a unit or inference names but the graph does not hold."""

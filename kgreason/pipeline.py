@@ -1,28 +1,30 @@
 """The stages in order: the one path behind the command line and the Python API."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from kgreason.argument import ArgumentGraph, Inference
+from kgreason.background import Background
 from kgreason.errors import InputError
-from kgreason.runtime.catalogue import Model, starter_version
-from kgreason.screening import screen
+from kgreason.runtime.catalogue import Model
+from kgreason.screening import screen, screen_pair
 from kgreason.store import Store
 
 if TYPE_CHECKING:
     from kgreason.explication.warrants import WarrantWriter
-    from kgreason.knowledge.explainer import Explainer
     from kgreason.structure.parser import Parser
 
 Stage = Literal["structure", "knowledge"]
 
 GENERATORS = {"default": "warrants", "fast": "warrants-fast"}
 MAX_WARRANTS = 12
-MAX_STATEMENT_CHARACTERS = 2000
 MAX_WARRANTS_A_PAIR = 10
 REVISION = 1  # raise it when a change of code, not of weights, changes what a stage finds
+_INPUTS = ("text", "options", "versions")
 
 
 class Reasoner:
@@ -35,6 +37,8 @@ class Reasoner:
         until: Stage | None = None,
         generator: str = "default",
         max_warrants: int = MAX_WARRANTS,
+        dbpedia: str | None = None,
+        entities: str | None = None,
     ) -> None:
         if until not in (None, "structure", "knowledge"):
             raise ValueError(f"until is 'structure', 'knowledge' or None, not {until!r}")
@@ -42,32 +46,34 @@ class Reasoner:
             raise ValueError(f"generator is one of {list(GENERATORS)}, not {generator!r}")
         if max_warrants < 0:
             raise ValueError(f"max_warrants is 0 or more, not {max_warrants}")
+        self.knowledge = Background(store, dbpedia, entities)
+        self.options: dict[str, Any] = {
+            "until": until,
+            "generator": generator,
+            "max_warrants": max_warrants,
+            "dbpedia": dbpedia,
+            "entities": entities,
+        }
         self._store = store
         self._until = until
-        self._generator = GENERATORS[generator]
         self._max_warrants = max_warrants
 
-    @cached_property
-    def versions(self) -> dict[str, str]:
-        """What an analysis depends on, for each stage that runs."""
-        versions = {"structure": Model.named("parser").version}
-        if self._until != "structure":
-            versions["knowledge"] = starter_version()
-        if self._until is None:
-            versions["explication"] = f"{Model.named(self._generator).version}-{self._max_warrants}"
-        return {stage: f"{version}-r{REVISION}" for stage, version in versions.items()}
-
     def __call__(self, text: str | ArgumentGraph) -> ArgumentGraph:
-        """Analyses a text, or a document's text under its id. A stored analysis is reused."""
+        """Analyses a text, or a document under its id. A stored analysis is reused.
+
+        A document whose units come from a file keeps its structure.
+        """
         screen(text.text if isinstance(text, ArgumentGraph) else text)
-        given = text if isinstance(text, ArgumentGraph) else ArgumentGraph(text=text)
-        graph = replace(given, versions=dict(self.versions), units=[], inferences=[])
+        graph = deepcopy(text) if isinstance(text, ArgumentGraph) else ArgumentGraph(text=text)
+        annotated = any(unit.origin == "file" for unit in graph.units)
+        graph.options, graph.versions = dict(self.options), self._versions(graph, annotated)
         stored = self._store.find(graph.id) if self._store is not None else None
-        if stored and (stored.text, stored.versions) == (graph.text, graph.versions):
+        if stored and all(getattr(stored, name) == getattr(graph, name) for name in _INPUTS):
             return replace(graph, units=stored.units, inferences=stored.inferences)
-        graph = self._parser(graph)
+        if not annotated:
+            graph = self._parser(graph)
         if graph.units and self._until != "structure":
-            graph = self._explainer(graph)
+            graph = self.knowledge.explainer()(graph)
         if graph.inferences and self._until is None:
             graph = self._writer(graph, self._max_warrants)
         return graph
@@ -86,19 +92,31 @@ class Reasoner:
             raise InputError(f"kind is {kind!r}: make it 'support' or 'attack'")
         if not 1 <= n <= MAX_WARRANTS_A_PAIR:
             raise ValueError(f"n is from 1 to {MAX_WARRANTS_A_PAIR}, not {n}")
-        for name, statement in (("premise", premise), ("claim", claim)):
-            if not 0 < len(statement.strip()) <= MAX_STATEMENT_CHARACTERS:
-                raise InputError(
-                    f"the {name} has {len(statement.strip()):,} characters: "
-                    f"give a statement of 1 to {MAX_STATEMENT_CHARACTERS:,}"
-                )
-        screen(f"{premise} {claim}")
+        screen_pair(premise, claim)
         inference = Inference(
             id="i1", premises=["premise"], target="claim", kind=kind, origin="user"
         )
-        inference.paths = self._explainer.paths(premise, claim)
+        inference.paths = self.knowledge.explainer().paths(premise, claim)
         self._writer.fill([(premise, claim, inference)], n)
         return inference
+
+    def _versions(self, graph: ArgumentGraph, annotated: bool) -> dict[str, str]:
+        """What an analysis depends on, for each stage that runs."""
+        structure = _structure_digest(graph) if annotated else self._parser_model.version
+        versions = {"structure": f"{structure}-r{REVISION}"}
+        if self._until != "structure":
+            versions["knowledge"] = self.knowledge.version()
+        if self._until is None:
+            versions["explication"] = self._generator_model.version
+        return versions
+
+    @cached_property
+    def _parser_model(self) -> Model:
+        return Model.named("parser")
+
+    @cached_property
+    def _generator_model(self) -> Model:
+        return Model.named(GENERATORS[self.options["generator"]])
 
     # The stages are imported here, since a run that reuses stored results needs none of them.
 
@@ -106,20 +124,23 @@ class Reasoner:
     def _parser(self) -> "Parser":
         from kgreason.structure.parser import Parser
 
-        return Parser.load(Model.named("parser"))
-
-    @cached_property
-    def _explainer(self) -> "Explainer":
-        from kgreason.knowledge.explainer import Explainer
-
-        return Explainer.load()
+        return Parser.load(self._parser_model)
 
     @cached_property
     def _writer(self) -> "WarrantWriter":
         from kgreason.explication.warrants import WarrantWriter
 
-        lemmas = self._explainer.snapshot.content_lemmas
-        return WarrantWriter(Model.named(self._generator), self._explainer.encoder, lemmas)
+        explainer = self.knowledge.explainer()
+        lemmas = explainer.snapshot.content_lemmas
+        return WarrantWriter(self._generator_model, explainer.encoder, lemmas)
+
+
+def _structure_digest(graph: ArgumentGraph) -> str:
+    structure = [
+        *((u.id, u.start, u.end, u.text, u.kind, u.restates, u.extra) for u in graph.units),
+        *((i.id, i.premises, i.target, i.kind, i.scheme, i.extra) for i in graph.inferences),
+    ]
+    return f"file-{hashlib.sha256(repr(structure).encode()).hexdigest()[:10]}"
 
 
 load = Reasoner

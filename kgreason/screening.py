@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
 MAX_CHARACTERS = 5_000_000
+MAX_STATEMENT_CHARACTERS = 2000
 SAMPLE_WORDS = 1000
 MIN_LETTERS = 20  # fewer say too little about their language
 ENGLISH_FUNCTION_WORD_SHARE = 0.3
@@ -38,6 +39,16 @@ def screen(text: str) -> None:
         raise InputError(
             f"the text is not English (it looks like '{language}'): translate it first"
         )
+
+
+def screen_pair(premise: str, claim: str) -> None:
+    for name, statement in (("premise", premise), ("claim", claim)):
+        if not 0 < len(statement.strip()) <= MAX_STATEMENT_CHARACTERS:
+            raise InputError(
+                f"the {name} has {len(statement.strip()):,} characters: "
+                f"give a statement of 1 to {MAX_STATEMENT_CHARACTERS:,}"
+            )
+    screen(f"{premise} {claim}")
 
 
 def _foreign_language(text: str) -> str | None:

@@ -1,16 +1,42 @@
 """The `kgreason` command. Exit status: 0 done, 1 some input failed, 2 wrong usage."""
 
+import argparse
 import os
 import sys
 from collections.abc import Sequence
 
-from kgreason.cli.arguments import parse_arguments
+from kgreason.cli import (
+    analysis,
+    convert,
+    documents,
+    knowledge,
+    queries,
+    search,
+    serve,
+    stores,
+    training,
+    warrants,
+)
+from kgreason.cli.arguments import STORE_HELP, Commands
 from kgreason.cli.console import complain, console
 from kgreason.errors import KgreasonError
 
+_MODULES = (
+    analysis,
+    warrants,
+    knowledge,
+    documents,
+    stores,
+    convert,
+    queries,
+    search,
+    serve,
+    training,
+)
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parse_arguments(arguments)
+    options = _parse(arguments)
     try:
         with console():
             failed = options.run(options)
@@ -25,3 +51,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     return 1 if failed else 0
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="kgreason", description="Explains arguments with background knowledge."
+    )
+    parser.add_argument("--store", metavar="URI", help=STORE_HELP)
+    commands = Commands(parser)
+    for module in _MODULES:
+        module.register(commands)
+    return parser.parse_args(arguments)

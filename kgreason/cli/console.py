@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from kgreason.outline import printable
+from kgreason.argument import ArgumentGraph
+from kgreason.outline import outline, printable
 from kgreason.runtime import progress
 
 
@@ -52,6 +54,13 @@ def say_json(value: object) -> None:
             {c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}
         )
     )
+
+
+def say_graph(graph: ArgumentGraph, output_format: str, *, all_paths: bool) -> None:
+    if output_format == "jsonl":
+        say_json(graph.to_dict())
+    else:
+        say(outline(graph, shutil.get_terminal_size((100, 24)).columns, all_paths=all_paths) + "\n")
 
 
 def say_rows(rows: Sequence[Mapping[str, Any]], output_format: str) -> None:

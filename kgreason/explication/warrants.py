@@ -38,11 +38,15 @@ class WarrantWriter:
 
     def __call__(self, graph: ArgumentGraph, budget: int) -> ArgumentGraph:
         """Fills the `budget` inferences nearest the thesis, and marks the others as deferred."""
-        texts = {unit.id: unit.text for unit in graph.units}
-        nearest = [inference for _, inference in sorted(graph.walk(), key=lambda step: step[0])]
-        self.fill([(texts[i.premises[0]], texts[i.target], i) for i in nearest[:budget]], 1)
-        for inference in nearest[budget:]:
-            inference.deferred = True
+        sides = graph.sides()
+        gaps: list[Gap] = []
+        for _, inference in sorted(graph.walk(), key=lambda step: step[0]):
+            premise, target = ("; ".join(u.text for u in side) for side in sides[inference.id])
+            given = any(found.origin != "model" for found in inference.implicit_premises)
+            if premise and target and inference.kind != "rephrase" and not given:
+                inference.implicit_premises, inference.deferred = [], len(gaps) >= budget
+                gaps.append((premise, target, inference))
+        self.fill(gaps[:budget], 1)
         return graph
 
     def fill(self, gaps: Sequence[Gap], keep: int) -> None:

@@ -48,9 +48,11 @@ class Explainer:
             context = one_line(f"{unit.text} {thesis}")
             unit.concepts = link_concepts(self.snapshot, unit.text, context, unit.start or 0)
             statements[unit.id] = Statement(one_line(unit.text), unit.concepts)
+        sides = graph.sides()
         for inference in track(graph.inferences, "Finding paths"):
-            premise, target = statements[inference.premises[0]], statements[inference.target]
-            inference.paths = self._paths(premise, target)
+            premises, targets = sides[inference.id]
+            if premises and targets:
+                inference.paths = self._paths(statements[premises[0].id], statements[targets[0].id])
         return graph
 
     def paths(self, premise: str, claim: str) -> list[Path]:

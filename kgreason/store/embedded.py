@@ -1,42 +1,60 @@
-"""The record: one SQLite row for each document, written in one transaction."""
+"""The default store: one SQLite file in a folder."""
 
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
-from kgreason.argument import FORMAT_VERSION, ArgumentGraph
+from kgreason.argument import ArgumentGraph
 from kgreason.errors import StoreError
-from kgreason.store.worker import QueryWorker, Row
+from kgreason.store.base import QUERY_SECONDS, STORE_VERSION, Entry, Outcome, Row, Store
+from kgreason.store.sources import Source
+from kgreason.store.worker import QueryWorker
+
+if TYPE_CHECKING:
+    from kgreason.knowledge.batches import Batch
 
 FILE_NAME = "kgreason.sqlite3"
-STORE_VERSION = 1
 BUSY_SECONDS = 60
-QUERY_SECONDS = 60.0
 
-# A revision is never used twice, so a view sees what changed by comparing revisions.
 _SCHEMA = f"""
+PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
 CREATE TABLE documents (
-    revision INTEGER PRIMARY KEY AUTOINCREMENT,
+    position INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
+    revision TEXT NOT NULL,
     summary TEXT NOT NULL,
     graph TEXT NOT NULL
+);
+CREATE INDEX revisions ON documents (id, revision);
+CREATE TABLE stamp (token TEXT NOT NULL);
+INSERT INTO stamp VALUES ('');
+CREATE TABLE corrections (id TEXT PRIMARY KEY, corrections TEXT NOT NULL);
+CREATE TABLE sources (name TEXT PRIMARY KEY, pending TEXT, current TEXT, source TEXT);
+CREATE TABLE batches (
+    position INTEGER PRIMARY KEY,
+    generation TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    arrow BLOB NOT NULL
 );
 PRAGMA user_version = {STORE_VERSION};
 COMMIT;
 """
 
 
-class Store:
+class EmbeddedStore(Store):
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.uri = str(folder)
+        self.views_folder = folder / "views"
         self._worker = QueryWorker(folder)
         self._lock = threading.RLock()
         with self._guarded():
@@ -49,67 +67,25 @@ class Store:
                 with FileLock(folder / "create.lock"):
                     if self._version() == 0:
                         self._database.executescript(_SCHEMA)
-            version = self._version()
-        if version != STORE_VERSION:
-            self.close()
-            raise StoreError(
-                f"the store in {folder} has format {version} and this release reads format "
-                f"{STORE_VERSION}: upgrade kgreason"
-            )
+        self._check_version(self._version())
 
-    def add(self, graph: ArgumentGraph) -> Literal["added", "replaced", "unchanged"]:
-        """Stores a document whole, in place of any with the same id."""
-        if graph.format_version != FORMAT_VERSION:
-            raise StoreError(
-                f"{graph.id} has format {graph.format_version} and this release writes format "
-                f"{FORMAT_VERSION}: upgrade kgreason"
-            )
-        if missing := graph.missing_references():
-            raise StoreError(
-                f"{graph.id} refers to {min(missing)}, which it does not hold: mend it"
-            )
-        summary, body = json.dumps(_summary(graph)), json.dumps(graph.to_dict())
-        with self._guarded(), self._database as database:
-            database.execute("BEGIN IMMEDIATE")
-            query = "SELECT graph = ? FROM documents WHERE id = ?"
-            same = database.execute(query, (body, graph.id)).fetchone()
-            if same and same[0]:
-                return "unchanged"
-            database.execute(
-                "REPLACE INTO documents (id, summary, graph) VALUES (?, ?, ?)",
-                (graph.id, summary, body),
-            )
-        return "replaced" if same else "added"
+    def find_all(self, document_ids: Sequence[str]) -> Iterator[ArgumentGraph]:
+        for document_id in document_ids:
+            for (body,) in self._rows("SELECT graph FROM documents WHERE id = ?", document_id):
+                yield ArgumentGraph.from_dict(json.loads(body))
 
-    def find(self, document_id: str) -> ArgumentGraph | None:
-        rows = self._rows("SELECT graph FROM documents WHERE id = ?", document_id)
-        return ArgumentGraph.from_dict(json.loads(rows[0][0])) if rows else None
-
-    def get(self, name: str) -> ArgumentGraph:
-        """The document with this id or, if there is only one, with this name before the digest."""
-        if exact := self.find(name):
-            return exact
-        ids = [known for known in self.revisions() if known.rpartition("-")[0] == name.lower()]
-        if len(ids) > 1:
-            raise StoreError(f"{len(ids)} documents are named {name}: use an id, such as {ids[0]}")
-        if graph := ids and self.find(ids[0]):
-            return graph
-        raise StoreError(f"no document {name} in {self.folder}: `kgreason list` shows the ids")
-
-    def delete(self, name: str) -> str:
-        """Removes the document that `get` gives, and returns its id."""
-        document_id = self.get(name).id
-        self._rows("DELETE FROM documents WHERE id = ?", document_id)
-        return document_id
-
-    def documents(self, collection: str | None = None) -> list[Row]:
-        """A summary of each document, in the order in which they were last written."""
-        rows = self._rows("SELECT summary FROM documents ORDER BY revision")
-        summaries = [json.loads(summary) for (summary,) in rows]
-        return [summary for summary in summaries if collection in (None, summary["collection"])]
-
-    def revisions(self) -> dict[str, int]:
+    def revisions(self) -> dict[str, str]:
         return dict(self._rows("SELECT id, revision FROM documents"))
+
+    def stamp(self) -> str:
+        return str(self._rows("SELECT token FROM stamp")[0][0])
+
+    def corrections(self, document_id: str) -> list[Row]:
+        rows = self._rows("SELECT corrections FROM corrections WHERE id = ?", document_id)
+        return json.loads(rows[0][0]) if rows else []
+
+    def set_corrections(self, document_id: str, corrections: Sequence[Row]) -> None:
+        self._rows("REPLACE INTO corrections VALUES (?, ?)", document_id, json.dumps(corrections))
 
     def cypher(
         self,
@@ -117,18 +93,77 @@ class Store:
         parameters: Mapping[str, Any] | None = None,
         timeout: float = QUERY_SECONDS,
     ) -> list[Row]:
-        """The rows of a read-only query on the documents and the knowledge graph."""
         return self._worker.run(query, parameters or {}, timeout)
 
     def close(self) -> None:
         self._worker.stop()
         self._database.close()
 
-    def __enter__(self) -> Self:
-        return self
+    def _write(self, entries: list[Entry]) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        with self._transaction():
+            for graph, revision, summary, body in entries:
+                before = self._rows("SELECT revision FROM documents WHERE id = ?", graph.id)
+                if before == [(revision,)]:
+                    outcomes.append("unchanged")
+                    continue
+                outcomes.append("replaced" if before else "added")
+                values = graph.id, revision, summary, body
+                self._rows("REPLACE INTO documents VALUES (NULL, ?, ?, ?, ?)", *values)
+                self._restamp()
+        return outcomes
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def _remove(self, document_id: str) -> None:
+        with self._transaction():
+            self._rows("DELETE FROM documents WHERE id = ?", document_id)
+            self._rows("DELETE FROM corrections WHERE id = ?", document_id)
+            self._restamp()
+
+    def _summaries(self) -> list[str]:
+        return [row[0] for row in self._rows("SELECT summary FROM documents ORDER BY position")]
+
+    def _stored_sources(self) -> list[Source]:
+        rows = self._rows("SELECT source FROM sources WHERE source IS NOT NULL")
+        return [Source(**json.loads(source)) for (source,) in rows]
+
+    def _begin_generation(self, name: str, generation: str) -> None:
+        self._rows(
+            "INSERT INTO sources (name, pending) VALUES (?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET pending = excluded.pending",
+            name,
+            generation,
+        )
+
+    def _write_batch(self, generation: str, batch: "Batch") -> bytes:
+        data = batch.to_bytes()
+        self._rows("INSERT INTO batches VALUES (NULL, ?, ?, ?)", generation, batch.kind, data)
+        return data
+
+    def _make_current(self, source: Source) -> bool:
+        statement = "UPDATE sources SET current = pending, source = ? WHERE pending = ? RETURNING 1"
+        return bool(self._rows(statement, json.dumps(asdict(source)), source.generation))
+
+    def _sweep(self, ended: str) -> None:
+        self._rows("UPDATE sources SET pending = NULL WHERE pending = ?", ended)
+        unused = "NOT EXISTS (SELECT 1 FROM sources WHERE generation IN (pending, current))"
+        # One at a time, so that a nearly full disk has room for the journal.
+        for (position,) in self._rows(f"SELECT position FROM batches WHERE {unused}"):
+            self._rows(f"DELETE FROM batches WHERE position = ? AND {unused}", position)
+
+    def _read_batches(self, source: Source) -> Iterator["Batch"]:
+        from kgreason.knowledge.batches import Batch
+
+        query = (
+            "SELECT position, kind, arrow FROM batches WHERE generation = ? AND position > ? "
+            "ORDER BY position LIMIT 1"
+        )
+        position = 0
+        while rows := self._rows(query, source.generation, position):
+            position, kind, data = rows[0]
+            yield Batch.from_bytes(kind, data)
+
+    def _restamp(self) -> None:
+        self._rows("UPDATE stamp SET token = ?", uuid.uuid4().hex)
 
     def _version(self) -> int:
         return int(self._rows("PRAGMA user_version")[0][0])
@@ -138,24 +173,18 @@ class Store:
             return self._database.execute(statement, values).fetchall()
 
     @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._guarded(), self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
     def _guarded(self) -> Iterator[None]:
         try:
             with self._lock:
                 yield
         except (sqlite3.Error, OSError) as error:
             raise StoreError(
-                f"cannot use the store in {self.folder} ({error}): check that it is a writable "
+                f"cannot use the store in {self.uri} ({error}): check that it is a writable "
                 "folder with free space, restore it from a backup, or name another"
             ) from error
-
-
-def _summary(graph: ArgumentGraph) -> Row:
-    return {
-        "id": graph.id,
-        "source": graph.source,
-        "row_id": graph.row_id,
-        "collection": graph.collection,
-        "units": len(graph.units),
-        "inferences": len(graph.inferences),
-        "thesis": graph.thesis.text if graph.thesis else None,
-    }

@@ -21,8 +21,9 @@ from kgreason.errors import KgreasonError, QueryError
 from kgreason.knowledge.index import unpack
 from kgreason.runtime.cache import cached
 from kgreason.runtime.catalogue import starter_graph, starter_version
+from kgreason.store.base import Store
 from kgreason.store.elements import DOCUMENT_LABELS, Node, Relationship, elements
-from kgreason.store.embedded import Store
+from kgreason.store.embedded import EmbeddedStore
 from kgreason.store.worker import Row
 
 log = logging.getLogger("kgreason.store.view")
@@ -46,7 +47,7 @@ class View:
         kglite.set_query_warning_policy("silent")
         self._graph = kglite.load(str(folder / "knowledge.kgl"))
         self._store = store
-        self._revisions: dict[str, int] = {}
+        self._revisions: dict[str, str] = {}
 
     def catch_up(self) -> None:
         current = self._store.revisions()
@@ -168,7 +169,7 @@ def _serve(folder: Path) -> None:
     while True:
         request = json.loads(requests.get())
         try:
-            view = view or View(Store(folder))
+            view = view or View(EmbeddedStore(folder))
             view.catch_up()
             _send(started=True)
             _send(rows=view.query(request["query"], request["parameters"]))

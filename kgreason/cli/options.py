@@ -1,0 +1,55 @@
+"""The options that configure a reasoner, for each command that uses one."""
+
+from argparse import ArgumentParser, Namespace
+
+from kgreason.cli.arguments import number
+from kgreason.pipeline import GENERATORS, MAX_WARRANTS, Reasoner
+from kgreason.store import Store
+
+_SETTINGS = ("until", "generator", "max_warrants", "dbpedia", "entities")
+
+
+def add_analysis_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--until", choices=["structure", "knowledge"], help="stop after this stage")
+    parser.add_argument(
+        "--max-warrants",
+        type=number(int, 0),
+        default=MAX_WARRANTS,
+        metavar="N",
+        help="seek implicit premises for the N links nearest the thesis (default: %(default)s)",
+    )
+    add_generator_option(parser)
+    add_dbpedia_option(parser)
+    add_entities_option(parser)
+
+
+def add_generator_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--generator",
+        choices=GENERATORS,
+        default="default",
+        help="of implicit premises: default (3.4 GB), or fast (0.3 GB, and much weaker)",
+    )
+
+
+def add_dbpedia_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--dbpedia",
+        metavar="URL",
+        help="also ask this SPARQL endpoint, such as https://dbpedia.org/sparql; "
+        "it is sent words of your text",
+    )
+
+
+def add_entities_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--entities",
+        metavar="MODEL",
+        help="type named entities with a hub model, such as dslim/bert-base-NER, or spacy:NAME",
+    )
+
+
+def load_reasoner(options: Namespace, store: Store | None) -> Reasoner:
+    return Reasoner(
+        store, **{name: getattr(options, name) for name in _SETTINGS if name in options}
+    )

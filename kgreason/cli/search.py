@@ -1,0 +1,7 @@
+"""`search`."""
+
+from kgreason.cli.arguments import Commands
+
+
+def register(commands: Commands) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""`serve`."""
+
+from kgreason.cli.arguments import Commands
+
+
+def register(commands: Commands) -> None:
+    pass

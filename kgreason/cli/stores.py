@@ -1,0 +1,7 @@
+"""`copy` and `purge`."""
+
+from kgreason.cli.arguments import Commands
+
+
+def register(commands: Commands) -> None:
+    pass

@@ -1,0 +1,28 @@
+"""Concepts' ids, and the names that people read."""
+
+import re
+from urllib.parse import quote, unquote
+
+CONCEPTNET = "http://conceptnet.io/c/en/"
+DBPEDIA = "http://dbpedia.org/resource/"
+CATEGORY = f"{DBPEDIA}Category:"
+TERM = "urn:kgreason:term:"  # for words that have no IRI of their own
+
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_")
+
+
+def name_of(iri: str) -> str:
+    """The end of an IRI, as words."""
+    for prefix in (CONCEPTNET, CATEGORY, DBPEDIA, TERM):
+        if iri.startswith(prefix):
+            return unquote(iri[len(prefix) :]).replace("_", " ")
+    return split_name(unquote(re.split("[/#:]", iri.rstrip("/#"))[-1])) or iri
+
+
+def split_name(name: str) -> str:
+    """`birthPlace` and `birth_place` are both "birth place"."""
+    return " ".join(_WORD_BOUNDARY.sub(" ", name).lower().split())
+
+
+def term_id(words: str) -> str:
+    return TERM + quote("_".join(words.lower().split()), safe="")
