@@ -8,6 +8,7 @@ from kgreason.runtime.catalogue import Model
 from kgreason.runtime.encoder import Encoder
 from kgreason.structure.decoding import best_spans, best_tree, log_softmax
 from kgreason.structure.heads import CLAIM, candidate_parents
+from kgreason.structure.parser import Parser
 from kgreason.structure.windows import MAX_TOKENS, cut_windows
 
 
@@ -79,8 +80,17 @@ def test_windows_cover_every_word(text):
     assert all((window.first_token <= window.last_token).all() for window in windows)
 
 
+def test_tokens_carry_their_unit_s_kind():
+    tokens = Parser.load(Model.named("parser")).tag("We should leave, because it is late.")
+    assert [token.label for token in tokens] == [
+        *("B-major_claim", "I-major_claim", "I-major_claim", "O", "O"),
+        *("B-premise", "I-premise", "I-premise", "O"),
+    ]
+    assert all(0.5 < token.confidence <= 1 for token in tokens)
+
+
 def test_a_span_stops_at_a_paragraph_break():
-    scores = np.log([[0.1, 0.8, 0.1], *[[0.05, 0.15, 0.8]] * 3]).astype(np.float32)
+    scores = np.log([[0.01, 0.89, 0.1], *[[0.01, 0.19, 0.8]] * 3]).astype(np.float32)
     assert best_spans(split_words("aa bb\n\ncc dd"), scores) == [(0, 2), (2, 4)]
 
 

@@ -11,6 +11,10 @@ from kgreason.structure.heads import BEGIN, CLAIM, INSIDE, OUTSIDE, PREMISE, Ind
 Scores = NDArray[np.float32]
 
 MIN_UNIT_WORDS = 2
+# The tagger scores each word alone, so without these it cuts a clause wherever it wavers.
+UNIT_COST = 2.0
+ENDING_BETWEEN_WORDS_COST = 3.0
+_PUNCTUATION = frozenset(",;:.!?-")
 
 
 @dataclass(frozen=True)
@@ -28,21 +32,27 @@ def best_spans(words: list[Word], tag_scores: Scores) -> list[Span]:
     """The likeliest tagging (Viterbi) in which each unit has a beginning and one paragraph."""
     totals = [0.0, -np.inf, -np.inf]
     came_from = []
+    after_word = False
     for word, scores in zip(words, tag_scores.tolist(), strict=True):
-        free = totals.index(max(totals))
+        is_word, new_paragraph = word.text[0].isalnum(), word.gap == "\n"
+        ending = ENDING_BETWEEN_WORDS_COST * (after_word and is_word and not new_paragraph)
+        closed = [totals[OUTSIDE], totals[BEGIN] - ending, totals[INSIDE] - ending]
+        free = closed.index(max(closed))
         running = BEGIN if totals[BEGIN] > totals[INSIDE] else INSIDE
         came_from.append((free, free, running))
         totals = [
-            totals[before] + score for before, score in zip(came_from[-1], scores, strict=True)
+            closed[free] + scores[OUTSIDE],
+            closed[free] + scores[BEGIN] - UNIT_COST,
+            -np.inf if new_paragraph else totals[running] + scores[INSIDE],
         ]
-        if word.gap == "\n":
-            totals[INSIDE] = -np.inf
+        after_word = is_word
 
     spans = []
     tag, end = totals.index(max(totals)), len(words)
     for position in reversed(range(len(words))):
         if tag == BEGIN and sum(w.text[0].isalnum() for w in words[position:end]) >= MIN_UNIT_WORDS:
-            spans.append((position, end))
+            kept = [n for n in range(position, end) if words[n].text not in _PUNCTUATION]
+            spans.append((kept[0], kept[-1] + 1))
         if tag in (BEGIN, OUTSIDE):
             end = position
         tag = came_from[position][tag]

@@ -2,21 +2,29 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from kgreason.argument import ArgumentGraph, Inference, Unit
-from kgreason.layout import split_words
+from kgreason.layout import Word, split_words
 from kgreason.runtime.catalogue import Model
 from kgreason.runtime.encoder import Encoder
 from kgreason.runtime.progress import track
 from kgreason.structure.decoding import Scores, best_spans, best_tree, log_softmax
-from kgreason.structure.heads import KINDS, THESIS, Heads, Indices, candidate_parents
+from kgreason.structure.heads import BEGIN, INSIDE, KINDS, OUTSIDE, THESIS, Heads, Indices, candidate_parents
 from kgreason.structure.windows import cut_windows
 
 MAX_RESTATEMENTS = 2  # a long text has many local conclusions, and they are claims
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+    label: str  # "O", or "B-" or "I-" and the unit's kind
+    confidence: float  # of the letter
 
 
 @dataclass(frozen=True)
@@ -31,20 +39,36 @@ class Parser:
         return cls(encoder.tokenizer, encoder.token_vectors, Heads(model.heads()))
 
     def __call__(self, graph: ArgumentGraph) -> ArgumentGraph:
-        graph.units, graph.inferences = [], []
-        vectors, paragraphs = self._find_units(graph)
-        if graph.units:
-            self._link_units(graph, np.concatenate(vectors), np.array(paragraphs))
-            graph.assign_roles()
+        self._parse(graph, split_words(graph.text))
         return graph
 
-    def _find_units(self, graph: ArgumentGraph) -> tuple[list[Scores], list[int]]:
-        vectors, paragraphs = [], []
+    def tag(self, text: str) -> list[Token]:
+        """Each word with its IOB label."""
+        graph, words = ArgumentGraph(text=text), split_words(text)
+        word_scores = self._parse(graph, words)
+        units = graph.units[::-1]
+        tokens = []
+        for word, scores in zip(words, word_scores, strict=True):
+            tag, label = OUTSIDE, "O"
+            if units and word.start >= (units[-1].start or 0):
+                tag = BEGIN if word.start == units[-1].start else INSIDE
+                label = f"{'OBI'[tag]}-{units[-1].kind}"
+                if word.end == units[-1].end:
+                    units.pop()
+            written = text[word.start : word.end]
+            tokens.append(Token(written, word.start, word.end, label, _probability(scores[tag])))
+        return tokens
+
+    def _parse(self, graph: ArgumentGraph, words: list[Word]) -> Scores:
+        """Fills the graph, and returns each word's scores for the three tags."""
+        graph.units, graph.inferences = [], []
+        vectors, paragraphs, word_scores = [], [], [np.empty((0, 3), np.float32)]
         paragraph = 0
-        for window in track(cut_windows(split_words(graph.text), self.tokenizer), "Reading"):
+        for window in track(cut_windows(words, self.tokenizer), "Reading"):
             tokens = self.encode(window.token_ids)
             argues, tag_logits = self.heads.score_window(window, tokens)
             tag_scores = log_softmax(tag_logits)
+            word_scores.append(tag_scores)
             spans = best_spans(window.words, tag_scores) if argues > 0 else []
             numbers = paragraph + np.cumsum([word.gap == "\n" for word in window.words])
             paragraph = numbers[-1]
@@ -62,7 +86,10 @@ class Parser:
                         kind="premise",
                     )
                 )
-        return vectors, paragraphs
+        if graph.units:
+            self._link_units(graph, np.concatenate(vectors), np.array(paragraphs))
+            graph.assign_roles()
+        return np.concatenate(word_scores)
 
     def _link_units(self, graph: ArgumentGraph, vectors: Scores, paragraphs: Indices) -> None:
         units = graph.units
