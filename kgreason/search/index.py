@@ -1,0 +1,228 @@
+"""The search view of a store: one SQLite file, derived from the documents, safe to throw away."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from kgreason.runtime.catalogue import SENTENCE_ENCODER
+from kgreason.runtime.progress import track
+from kgreason.search.passages import passages
+from kgreason.search.terms import WORD, encodable, tags, term, terms
+from kgreason.store.base import Entry, Row, Store
+from kgreason.store.changes import BATCH_DOCUMENTS, changes_since
+
+if TYPE_CHECKING:
+    from kgreason.runtime.encoder import Vectors
+
+VERSION = f"1-{SENTENCE_ENCODER.version}"  # raise the number when the file would hold other rows
+FIELDS = ("own", "nearby", "heading")
+EMBEDDED_AT_ONCE = 500
+
+Table = Literal["passages", "headings", "terms"]  # each has a `number`, a `text` and a `vector`
+
+# The full-text table only finds candidates. Its own bm25() reads every row that holds a word,
+# so `terms` keeps the counts that ranking needs.
+_SCHEMA = f"""
+PRAGMA auto_vacuum = FULL;
+BEGIN;
+CREATE TABLE state (version, stamp, passages, {", ".join(FIELDS)});
+INSERT INTO state VALUES ('{VERSION}', NULL, 0, 0, 0, 0);
+CREATE TABLE documents (number INTEGER PRIMARY KEY, id UNIQUE, revision, about, text);
+CREATE TABLE headings (number INTEGER PRIMARY KEY, text, vector);
+CREATE TABLE passages (
+    number INTEGER PRIMARY KEY, document INTEGER, {", ".join(FIELDS)}, tags, text, about, vector
+);
+CREATE INDEX passages_by_document ON passages (document);
+CREATE TABLE terms (number INTEGER PRIMARY KEY, term UNIQUE, passages INTEGER, text, vector);
+CREATE INDEX terms_by_count ON terms (passages);
+CREATE VIRTUAL TABLE postings USING fts5 (
+    {", ".join(FIELDS)}, tags, content = '', columnsize = 0, detail = column, tokenize = ascii
+);
+COMMIT;
+"""
+_POSTED = f"{', '.join(FIELDS)}, tags"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+ANY_PASSAGE = "passage"  # a tag that all have
+
+
+class Damaged(Exception):
+    """The file is not a view that this release wrote."""
+
+
+class Candidate(NamedTuple):
+    number: int
+    document: int
+    fields: list[list[str]]  # the terms in each of FIELDS
+
+
+class Index:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.execute("PRAGMA secure_delete = ON")
+        if not self._rows("SELECT 1 FROM sqlite_schema LIMIT 1"):
+            database.executescript(_SCHEMA)
+        if self._rows("SELECT version FROM state") != [(VERSION,)]:
+            raise Damaged
+
+    @property
+    def stamp(self) -> str | None:
+        stamp: str | None = self._rows("SELECT stamp FROM state")[0][0]
+        return stamp
+
+    def catch_up(self, store: Store, *, adding: bool = True) -> None:
+        """Each step is a transaction, so a run that is killed keeps its work."""
+        changes = changes_since(
+            store, self.stamp, lambda: dict(self._rows("SELECT id, revision FROM documents"))
+        )
+        if changes is None:
+            return
+        if changes.stale:
+            with self._database:
+                self._remove(changes.stale)
+        if adding:
+            steps = track(range(0, len(changes.fresh), BATCH_DOCUMENTS), "Indexing")
+            for _, entries in zip(steps, changes.batches(), strict=True):
+                with self._database:
+                    self._add(entries)
+            with self._database:
+                self._rows("UPDATE state SET stamp = ?", changes.stamp)
+
+    def sizes(self) -> tuple[int, list[float]]:
+        """The number of passages, and the mean length of each field."""
+        ((count, *lengths),) = self._rows(f"SELECT passages, {', '.join(FIELDS)} FROM state")
+        return count, [length / count if length else 1.0 for length in lengths]
+
+    def counts(self, wanted: Sequence[str]) -> dict[str, int]:
+        """How many passages hold each of the terms that some passage holds."""
+        return dict(self._among("SELECT term, passages FROM terms WHERE term", wanted))
+
+    def commonest(self, limit: int) -> dict[int, str]:
+        return dict(
+            self._rows("SELECT number, term FROM terms ORDER BY passages DESC LIMIT ?", limit)
+        )
+
+    def holding(
+        self, wanted: Sequence[str], fields: Sequence[str], tagged: Sequence[str], limit: int
+    ) -> list[int]:
+        """The passages last indexed that have all the terms in those fields, and all the tags."""
+        phrases = [f'{{{" ".join(fields)}}}: "{name}"' for name in wanted]
+        phrases += [f'tags: "{tag}"' for tag in tagged]
+        query = "SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid DESC LIMIT ?"
+        match = " AND ".join(phrases) or f'tags: "{ANY_PASSAGE}"'
+        return [number for (number,) in self._rows(query, match, limit)]
+
+    def candidates(self, numbers: Iterable[int]) -> list[Candidate]:
+        query = f"SELECT number, document, {', '.join(FIELDS)} FROM passages WHERE number"
+        return [
+            Candidate(number, document, [field.split() for field in fields])
+            for number, document, *fields in self._among(query, numbers)
+        ]
+
+    def vectors(
+        self, table: Table, numbers: Iterable[int], embed: Callable[[list[str]], "Vectors"]
+    ) -> tuple[list[int], "Vectors | None"]:
+        """Those of the rows that exist, and their vectors, which are made once and kept."""
+        import numpy as np
+
+        vectors = dict(self._among(f"SELECT number, vector FROM {table} WHERE number", numbers))
+        missing = [number for number, vector in vectors.items() if vector is None]
+        for start in track(range(0, len(missing), EMBEDDED_AT_ONCE), "Embedding"):
+            batch = missing[start : start + EMBEDDED_AT_ONCE]
+            texts = dict(self._among(f"SELECT number, text FROM {table} WHERE number", batch))
+            made = zip(texts, embed(list(texts.values())).astype(np.float16), strict=True)
+            rows = [(vector.tobytes(), number) for number, vector in made]
+            with self._database:
+                self._database.executemany(f"UPDATE {table} SET vector = ? WHERE number = ?", rows)
+            vectors |= {number: vector for vector, number in rows}
+        if not vectors:
+            return [], None
+        matrix = np.frombuffer(b"".join(vectors.values()), np.float16).reshape(len(vectors), -1)
+        return list(vectors), matrix.astype(np.float32)
+
+    def passage(self, number: int) -> Row:
+        ((text, about),) = self._rows("SELECT text, about FROM passages WHERE number = ?", number)
+        return {"text": text, **json.loads(about)}
+
+    def document(self, number: int) -> tuple[Row, str]:
+        ((about, text),) = self._rows("SELECT about, text FROM documents WHERE number = ?", number)
+        return json.loads(about), text
+
+    def document_ids(self, numbers: Iterable[int]) -> dict[int, str]:
+        return dict(self._among("SELECT number, id FROM documents WHERE number", numbers))
+
+    def _add(self, entries: list[Entry]) -> None:
+        ((last,),) = self._rows("SELECT coalesce(max(number), 0) FROM passages")
+        rows, words = [], set()
+        for graph, revision, *_ in entries:
+            about = {name: getattr(graph, name) for name in _ABOUT_DOCUMENT}
+            values = graph.id, revision, json.dumps(about), encodable(graph.text)
+            ((document,),) = self._rows(
+                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?) RETURNING number", *values
+            )
+            titles = [graph.topic, graph.thesis and graph.thesis.text]
+            if heading := encodable(". ".join(str(title) for title in titles if title)):
+                self._rows("INSERT INTO headings VALUES (?, ?, NULL)", document, heading)
+            heading_terms = " ".join(terms(heading))
+            tagged = " ".join([ANY_PASSAGE, *tags(graph.collection, graph.metadata)])
+            words.update(WORD.findall(heading))
+            for passage in passages(graph):
+                about = passage._asdict()
+                text, nearby = encodable(about.pop("text")), about.pop("nearby")
+                fields = []
+                for found in (WORD.findall(text), WORD.findall(nearby)):
+                    words.update(found)
+                    fields.append(" ".join(filter(None, map(term, found))))
+                kinds = _KIND_TAGS.get(passage.kind or "", "")
+                rows.append(
+                    (document, *fields, heading_terms, f"{tagged} {kinds}", text, json.dumps(about))
+                )
+        self._database.executemany(
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)", rows
+        )
+        self._rows(
+            f"INSERT INTO postings (rowid, {_POSTED}) "
+            f"SELECT number, {_POSTED} FROM passages WHERE number > ?",
+            last,
+        )
+        # The shortest spelling stands for a term when it is embedded.
+        spellings = {term(word): word for word in sorted(words, key=lambda w: (-len(w), w))}
+        self._count([row[1:4] for row in rows], 1, spellings)
+
+    def _remove(self, document_ids: Sequence[str]) -> None:
+        numbers = [n for (n,) in self._among("SELECT number FROM documents WHERE id", document_ids)]
+        self._among(
+            f"INSERT INTO postings (postings, rowid, {_POSTED}) "
+            f"SELECT 'delete', number, {_POSTED} FROM passages WHERE document",
+            numbers,
+        )
+        gone = self._among(f"SELECT {', '.join(FIELDS)} FROM passages WHERE document", numbers)
+        self._count(gone, -1, {})
+        self._rows("DELETE FROM terms WHERE passages = 0")
+        self._among("DELETE FROM passages WHERE document", numbers)
+        for table in ("headings", "documents"):
+            self._among(f"DELETE FROM {table} WHERE number", numbers)
+        # Until its segments are merged, the full-text table keeps the words of deleted rows.
+        self._rows("INSERT INTO postings (postings) VALUES ('optimize')")
+
+    def _count(self, rows: Sequence[Sequence[str]], sign: int, spellings: dict[str, str]) -> None:
+        counts = Counter(name for fields in rows for name in set(" ".join(fields).split()))
+        self._database.executemany(
+            "INSERT INTO terms VALUES (NULL, ?, ?, ?, NULL) "
+            "ON CONFLICT (term) DO UPDATE SET passages = passages + excluded.passages",
+            [(name, sign * count, spellings.get(name)) for name, count in sorted(counts.items())],
+        )
+        lengths = [sum(len(fields[n].split()) for fields in rows) for n in range(len(FIELDS))]
+        sums = ", ".join(f"{name} = {name} + ?" for name in ("passages", *FIELDS))
+        self._rows(f"UPDATE state SET {sums}", *(sign * size for size in (len(rows), *lengths)))
+
+    def _among(self, statement: str, values: Iterable[object]) -> list[Any]:
+        return self._rows(f"{statement} {_AMONG}", json.dumps(list(values)))
+
+    def _rows(self, statement: str, *values: object) -> list[Any]:
+        return self._database.execute(statement, values).fetchall()
+
+
+_ABOUT_DOCUMENT = ("source", "row_id", "collection", "topic", "metadata")
+_KIND_TAGS = {"major_claim": "thesis claim", "claim": "claim", "premise": "premise"}

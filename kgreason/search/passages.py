@@ -1,0 +1,85 @@
+"""What can be found in a document: its units, and the sentences that stand far from any unit."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kgreason.argument import ArgumentGraph, Unit
+
+# Text with no full stops is cut at a space, so that no context is very long.
+_SENTENCE = re.compile(
+    r"(?=\S)(?:.{0,400}?(?:[.!?][\"'\u2019\u201d)\]]*(?=\s)|\S(?=\s*?(?:\n\s*\n|\Z)))"
+    r"|.{0,400}\S(?=\s)|\S{1,400})",
+    re.DOTALL,
+)
+_STANCES = {"proponent": "for", "opponent": "against"}
+
+
+class Passage(NamedTuple):
+    text: str
+    nearby: str = ""  # the words of its context that belong to no unit
+    unit: str | None = None
+    kind: str | None = None
+    stance: str | None = None
+    thesis: str | None = None  # what `stance` is for or against
+    start: int | None = None
+    end: int | None = None
+    context_start: int | None = None
+    context_end: int | None = None
+
+
+def passages(graph: ArgumentGraph) -> Iterator[Passage]:
+    """A unit's context is the sentences that it touches, and one more on each side."""
+    sentences = [sentence.span() for sentence in _SENTENCE.finditer(graph.text)]
+    starts, ends = [start for start, _ in sentences], [end for _, end in sentences]
+    outside = _without_units(graph)
+    sides = _sides(graph)
+    far = set(range(len(sentences)))
+    for unit in graph.units:
+        nearby, context = "", (None, None)
+        if unit.start is not None and unit.end is not None:
+            first = max(bisect_right(ends, unit.start) - 1, 0)
+            near = range(first, min(bisect_left(starts, unit.end) + 1, len(sentences)))
+            far.difference_update(near)
+            bounds = [unit.start, unit.end, *(bound for n in near for bound in sentences[n])]
+            context = min(bounds), max(bounds)
+            nearby = outside[slice(*context)]
+        side = sides.get(unit.id, (None, None))
+        yield Passage(unit.text, nearby, unit.id, unit.kind, *side, unit.start, unit.end, *context)
+    for number in sorted(far):
+        start, end = sentences[number]
+        yield Passage(
+            graph.text[start:end],
+            start=start,
+            end=end,
+            context_start=starts[max(number - 1, 0)],
+            context_end=ends[min(number + 1, len(ends) - 1)],
+        )
+
+
+def _without_units(graph: ArgumentGraph) -> str:
+    letters = list(graph.text)
+    for unit in graph.units:
+        if unit.start is not None and unit.end is not None:
+            letters[unit.start : unit.end] = " " * len(letters[unit.start : unit.end])
+    return "".join(letters)
+
+
+def _sides(graph: ArgumentGraph) -> dict[str, tuple[str, str]]:
+    """Each unit's stance on the conclusion at the top of its tree. A loose unit takes no side."""
+    units = {unit.id: unit for unit in graph.units}
+    tops: dict[str, Unit] = {unit.id: unit for unit in graph.units if unit.kind == "major_claim"}
+    for _, inference in graph.walk():
+        if inference.target not in tops:
+            tops[inference.target] = units[inference.target]
+        for name in (inference.id, *inference.premises):
+            tops.setdefault(name, tops[inference.target])
+    roles = {unit.id: unit.role for unit in graph.units}
+    if None in roles.values():
+        graph.assign_roles()
+    return {
+        unit.id: (_STANCES[roles[unit.id] or unit.role or "proponent"], tops[unit.id].text)
+        for unit in graph.units
+        if unit.id in tops
+    }

@@ -1,0 +1,133 @@
+"""Scores passages for a query. Each step reads a bounded number of rows, in any store."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+
+from kgreason.runtime.encoder import Vectors
+from kgreason.search.index import FIELDS, Candidate, Index, Table
+
+# BM25F: the weight of a word in each of FIELDS, how soon repeats stop counting, and length.
+FIELD_WEIGHTS = (1.0, 0.3, 0.4)
+SATURATION = 1.2
+LENGTH_EFFECT = 0.5
+# The parts of a score, which add up to 1.
+WORDS_WEIGHT, MEANING_WEIGHT, HEADING_WEIGHT = 0.4, 0.4, 0.2
+REPEAT_DISCOUNT = 0.95  # for each better hit in the same document, so that none fills the list
+
+# A hit has most of the query's words, or some of them and a like meaning, or a close meaning.
+MOST_WORDS, LIKE_MEANING, CLOSE_MEANING = 0.6, 0.25, 0.35
+
+EXHAUSTIVE = 10_000  # up to this many passages are all compared by meaning
+VOCABULARY = 20_000  # beyond that, the commonest words are, and lead to the passages
+RELATED_TERMS, RELATED_MEANING = 12, 0.35
+LOOKUP_TERMS = 8
+ROWS_A_LOOKUP = 200
+FINALISTS = 60
+
+
+@dataclass
+class Ranking:
+    index: Index
+    embed: Callable[[list[str]], Vectors]
+    words: str
+    wanted: Sequence[str]  # the query's terms
+    tagged: Sequence[str]
+
+    def __post_init__(self) -> None:
+        self._size, self._lengths = self.index.sizes()
+        self._counts = self.index.counts(self.wanted)
+        self._weights = {name: self._rarity(self._counts.get(name, 0)) for name in self.wanted}
+
+    def best(self, limit: int) -> list[tuple[Candidate, float]]:
+        scope = self.index.holding([], [], self.tagged, EXHAUSTIVE + 1)
+        if not scope:
+            return []
+        (self._vector,) = self.embed([self.words])
+        finalists = max(FINALISTS, limit)
+        if len(scope) <= EXHAUSTIVE:
+            meanings = self._meanings("passages", scope)
+            nearest = nlargest(ROWS_A_LOOKUP + limit, meanings, key=meanings.__getitem__)
+            candidates = self.index.candidates({*nearest, *self._with_query_words(EXHAUSTIVE)})
+        else:
+            found = self._with_query_words(max(ROWS_A_LOOKUP, limit))
+            candidates = self._shortlist(found, self._weights, finalists)
+            candidates += self._with_related_words({c.number for c in candidates}, finalists)
+            meanings = self._meanings("passages", [c.number for c in candidates])
+        hits = [c for c in candidates if self._is_hit(c, meanings[c.number])]
+        headings = self._meanings("headings", {c.document for c in hits})
+        scores = {
+            c.number: WORDS_WEIGHT * self._bm25(c, self._weights)
+            + MEANING_WEIGHT * meanings[c.number]
+            + HEADING_WEIGHT * headings.get(c.document, meanings[c.number])
+            for c in hits
+        }
+        ids = self.index.document_ids({c.document for c in hits})
+
+        def order(hit: Candidate) -> tuple[float, str, int]:
+            return -round(scores[hit.number], 4), ids[hit.document], hit.number
+
+        better: Counter[int] = Counter()
+        for hit in sorted(hits, key=order):
+            scores[hit.number] *= REPEAT_DISCOUNT ** min(better[hit.document], 5)
+            better[hit.document] += 1
+        return [(hit, round(scores[hit.number], 4)) for hit in sorted(hits, key=order)[:limit]]
+
+    def _with_query_words(self, rows: int) -> set[int]:
+        """Passages with each of the rarest words, then with the two rarest, the three, ..."""
+        rarest = sorted(self._counts, key=lambda name: (self._counts[name], name))[:LOOKUP_TERMS]
+        lookups = [[name] for name in rarest]
+        lookups += [rarest[:size] for size in range(2, len(rarest) + 1)]
+        return {
+            number
+            for names in lookups
+            for fields in (FIELDS[:1], FIELDS)
+            for number in self.index.holding(names, fields, self.tagged, rows)
+        }
+
+    def _with_related_words(self, taken: set[int], count: int) -> list[Candidate]:
+        vocabulary = self.index.commonest(VOCABULARY)
+        meanings = self._meanings("terms", vocabulary)
+        related = {
+            vocabulary[number]: meanings[number]
+            for number in nlargest(RELATED_TERMS, meanings, key=meanings.__getitem__)
+            if meanings[number] >= RELATED_MEANING and vocabulary[number] not in self._weights
+        }
+        found = {
+            number
+            for name in related
+            for number in self.index.holding([name], FIELDS[:1], self.tagged, ROWS_A_LOOKUP)
+        }
+        return self._shortlist(found - taken, related, count)
+
+    def _shortlist(self, found: set[int], weights: dict[str, float], count: int) -> list[Candidate]:
+        return nlargest(count, self.index.candidates(found), key=lambda c: self._bm25(c, weights))
+
+    def _is_hit(self, candidate: Candidate, meaning: float) -> bool:
+        held = {name for field in candidate.fields for name in field if name in self._weights}
+        if not held:
+            return meaning >= CLOSE_MEANING
+        share = sum(self._weights[name] for name in held) / sum(self._weights.values())
+        return share >= MOST_WORDS or meaning >= LIKE_MEANING
+
+    def _bm25(self, candidate: Candidate, weights: dict[str, float]) -> float:
+        """From 0 to 1: a share of what a passage could reach for this query."""
+        frequencies: dict[str, float] = {}
+        for field, weight, mean in zip(candidate.fields, FIELD_WEIGHTS, self._lengths, strict=True):
+            each = weight / (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(field) / max(mean, 5))
+            for name in filter(weights.__contains__, field):
+                frequencies[name] = frequencies.get(name, 0) + each
+        reached = sum(weights[name] * f / (SATURATION + f) for name, f in frequencies.items())
+        return reached and reached / sum(weights.values())
+
+    def _rarity(self, count: int) -> float:
+        return math.log(1 + (self._size - count + 0.5) / (count + 0.5))
+
+    def _meanings(self, table: Table, numbers: Iterable[int]) -> dict[int, float]:
+        """The cosine between the query and each row, or 0 if it is less."""
+        found, vectors = self.index.vectors(table, numbers, self.embed)
+        if vectors is None:
+            return {}
+        return dict(zip(found, (vectors @ self._vector).clip(0, 1).tolist(), strict=True))
