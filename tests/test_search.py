@@ -148,6 +148,10 @@ def test_every_word_of_a_text_is_in_some_passage():
     assert max(len(passage.text) for passage in cut) < 410
 
 
+def test_a_reply_to_an_objection_is_for_the_thesis(graph):
+    assert [passage.stance for passage in passages(graph)] == ["for", "for", "against", "for"]
+
+
 def test_an_imported_map_has_sides_on_its_own_conclusions(store):
     texts = ["Bridges need tolls", "Tolls slow the traffic", "Tolls are collected in Lyon"]
     units = [

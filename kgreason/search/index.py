@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 VERSION = f"1-{SENTENCE_ENCODER.version}"  # raise the number when the file would hold other rows
 FIELDS = ("own", "nearby", "heading")
 EMBEDDED_AT_ONCE = 500
+TITLE_CHARACTERS = 500  # of a topic or thesis, whose words every passage of the document repeats
 
 Table = Literal["passages", "headings", "terms"]  # each has a `number`, a `text` and a `vector`
 
@@ -44,7 +45,9 @@ COMMIT;
 """
 _POSTED = f"{', '.join(FIELDS)}, tags"
 _AMONG = "IN (SELECT value FROM json_each(?))"
-ANY_PASSAGE = "passage"  # a tag that all have
+_ABOUT_DOCUMENT = ("source", "row_id", "collection", "topic", "metadata")
+_KIND_TAGS = {"major_claim": "thesis claim", "claim": "claim", "premise": "premise"}
+_ANY_PASSAGE = "passage"  # a tag that all have
 
 
 class Damaged(Exception):
@@ -110,7 +113,7 @@ class Index:
         phrases = [f'{{{" ".join(fields)}}}: "{name}"' for name in wanted]
         phrases += [f'tags: "{tag}"' for tag in tagged]
         query = "SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid DESC LIMIT ?"
-        match = " AND ".join(phrases) or f'tags: "{ANY_PASSAGE}"'
+        match = " AND ".join(phrases) or f'tags: "{_ANY_PASSAGE}"'
         return [number for (number,) in self._rows(query, match, limit)]
 
     def candidates(self, numbers: Iterable[int]) -> list[Candidate]:
@@ -162,10 +165,11 @@ class Index:
                 "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?) RETURNING number", *values
             )
             titles = [graph.topic, graph.thesis and graph.thesis.text]
-            if heading := encodable(". ".join(str(title) for title in titles if title)):
+            heading = ". ".join(str(title)[:TITLE_CHARACTERS] for title in titles if title)
+            if heading := encodable(heading):
                 self._rows("INSERT INTO headings VALUES (?, ?, NULL)", document, heading)
             heading_terms = " ".join(terms(heading))
-            tagged = " ".join([ANY_PASSAGE, *tags(graph.collection, graph.metadata)])
+            tagged = " ".join([_ANY_PASSAGE, *tags(graph.collection, graph.metadata)])
             words.update(WORD.findall(heading))
             for passage in passages(graph):
                 about = passage._asdict()
@@ -222,7 +226,3 @@ class Index:
 
     def _rows(self, statement: str, *values: object) -> list[Any]:
         return self._database.execute(statement, values).fetchall()
-
-
-_ABOUT_DOCUMENT = ("source", "row_id", "collection", "topic", "metadata")
-_KIND_TAGS = {"major_claim": "thesis claim", "claim": "claim", "premise": "premise"}

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kgreason.argument import ArgumentGraph, Unit
+from kgreason.argument import ArgumentGraph
 
 # Text with no full stops is cut at a space, so that no context is very long.
 _SENTENCE = re.compile(
@@ -13,7 +13,6 @@ _SENTENCE = re.compile(
     r"|.{0,400}\S(?=\s)|\S{1,400})",
     re.DOTALL,
 )
-_STANCES = {"proponent": "for", "opponent": "against"}
 
 
 class Passage(NamedTuple):
@@ -37,16 +36,21 @@ def passages(graph: ArgumentGraph) -> Iterator[Passage]:
     sides = _sides(graph)
     far = set(range(len(sentences)))
     for unit in graph.units:
-        nearby, context = "", (None, None)
+        stance, thesis = sides.get(unit.id, (None, None))
+        passage = Passage(unit.text, "", unit.id, unit.kind, stance, thesis)
         if unit.start is not None and unit.end is not None:
             first = max(bisect_right(ends, unit.start) - 1, 0)
             near = range(first, min(bisect_left(starts, unit.end) + 1, len(sentences)))
             far.difference_update(near)
             bounds = [unit.start, unit.end, *(bound for n in near for bound in sentences[n])]
-            context = min(bounds), max(bounds)
-            nearby = outside[slice(*context)]
-        side = sides.get(unit.id, (None, None))
-        yield Passage(unit.text, nearby, unit.id, unit.kind, *side, unit.start, unit.end, *context)
+            passage = passage._replace(
+                nearby=outside[min(bounds) : max(bounds)],
+                start=unit.start,
+                end=unit.end,
+                context_start=min(bounds),
+                context_end=max(bounds),
+            )
+        yield passage
     for number in sorted(far):
         start, end = sentences[number]
         yield Passage(
@@ -69,17 +73,13 @@ def _without_units(graph: ArgumentGraph) -> str:
 def _sides(graph: ArgumentGraph) -> dict[str, tuple[str, str]]:
     """Each unit's stance on the conclusion at the top of its tree. A loose unit takes no side."""
     units = {unit.id: unit for unit in graph.units}
-    tops: dict[str, Unit] = {unit.id: unit for unit in graph.units if unit.kind == "major_claim"}
+    sides: dict[str, tuple[str, str]] = {}
     for _, inference in graph.walk():
-        if inference.target not in tops:
-            tops[inference.target] = units[inference.target]
+        if inference.target not in sides:
+            sides[inference.target] = "for", units[inference.target].text
+        stance, top = sides[inference.target]
+        if inference.kind in ("attack", "undercut"):
+            stance = "against" if stance == "for" else "for"
         for name in (inference.id, *inference.premises):
-            tops.setdefault(name, tops[inference.target])
-    roles = {unit.id: unit.role for unit in graph.units}
-    if None in roles.values():
-        graph.assign_roles()
-    return {
-        unit.id: (_STANCES[roles[unit.id] or unit.role or "proponent"], tops[unit.id].text)
-        for unit in graph.units
-        if unit.id in tops
-    }
+            sides.setdefault(name, (stance, top))
+    return {u.id: ("for", u.text) for u in graph.units if u.kind == "major_claim"} | sides
