@@ -1,25 +1,30 @@
-"""The stages in order: the one path behind the command line and the Python API."""
+"""The stages in order: the one path behind the command line, the server and the Python API."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
-from copy import deepcopy
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy, deepcopy
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal, Self
 
+from kgreason import corrections
 from kgreason.argument import ArgumentGraph, Inference
 from kgreason.background import Background
+from kgreason.corrections.anchors import Row, digest
 from kgreason.errors import InputError
 from kgreason.runtime.catalogue import Model
 from kgreason.screening import screen, screen_pair
 from kgreason.store import Store
 
 if TYPE_CHECKING:
-    from kgreason.explication.warrants import WarrantWriter
-    from kgreason.structure.parser import Parser
+    from kgreason.explication.warrants import Gap, WarrantWriter
+    from kgreason.structure.parser import Parser, Token
+
+log = logging.getLogger(__name__)
 
 Stage = Literal["structure", "knowledge"]
 
+MODELS = {"default": "parser"}
 GENERATORS = {"default": "warrants", "fast": "warrants-fast"}
 MAX_WARRANTS = 12
 MAX_WARRANTS_A_PAIR = 10
@@ -34,48 +39,51 @@ class Reasoner:
         self,
         store: Store | None = None,
         *,
+        model: str = "default",
         until: Stage | None = None,
         generator: str = "default",
         max_warrants: int = MAX_WARRANTS,
         dbpedia: str | None = None,
         entities: str | None = None,
     ) -> None:
-        if until not in (None, "structure", "knowledge"):
-            raise ValueError(f"until is 'structure', 'knowledge' or None, not {until!r}")
-        if generator not in GENERATORS:
-            raise ValueError(f"generator is one of {list(GENERATORS)}, not {generator!r}")
-        if max_warrants < 0:
-            raise ValueError(f"max_warrants is 0 or more, not {max_warrants}")
+        self.options: dict[str, Any] = {"dbpedia": dbpedia, "entities": entities}
+        self.options |= _checked(model, until, generator, max_warrants)
         self.knowledge = Background(store, dbpedia, entities)
-        self.options: dict[str, Any] = {
-            "until": until,
-            "generator": generator,
-            "max_warrants": max_warrants,
-            "dbpedia": dbpedia,
-            "entities": entities,
-        }
         self._store = store
-        self._until = until
-        self._max_warrants = max_warrants
+        self._loaded = _Loaded(self.knowledge)
+
+    def using(self, **choices: Any) -> Self:
+        """A reasoner with another `model`, `until`, `generator` or `max_warrants`.
+
+        The two share their loaded models and their knowledge.
+        """
+        other = copy(self)
+        other.options = self.options | _checked(**choices_in(self.options) | choices)
+        return other
 
     def __call__(self, text: str | ArgumentGraph) -> ArgumentGraph:
-        """Analyses a text, or a document under its id. A stored analysis is reused.
+        """Analyses a text, or a document under its id, and applies its stored corrections.
 
-        A document whose units come from a file keeps its structure.
+        A stored analysis is reused. A document whose units come from a file keeps its structure.
         """
         screen(text.text if isinstance(text, ArgumentGraph) else text)
-        graph = deepcopy(text) if isinstance(text, ArgumentGraph) else ArgumentGraph(text=text)
-        annotated = any(unit.origin == "file" for unit in graph.units)
-        graph.options, graph.versions = dict(self.options), self._versions(graph, annotated)
-        stored = self._store.find(graph.id) if self._store is not None else None
+        given = text if isinstance(text, ArgumentGraph) else ArgumentGraph(text=text)
+        stored = self._store.find(given.id) if self._store else None
+        rows = self._store.corrections(given.id) if self._store else []
+        if stored and stored.extra.get("uncorrected") == given.extra.get("uncorrected"):
+            graph = corrections.uncorrected(given)
+            annotated = _is_annotated(graph)
+        else:  # corrections that were made elsewhere are part of the file
+            graph = deepcopy(corrections.without_history(given))
+            annotated = _is_annotated(graph) or "corrections" in given.extra
+        self._stamp(graph, self._structure_version(graph, annotated), rows)
         if stored and all(getattr(stored, name) == getattr(graph, name) for name in _INPUTS):
-            return replace(graph, units=stored.units, inferences=stored.inferences)
-        if not annotated:
-            graph = self._parser(graph)
-        if graph.units and self._until != "structure":
-            graph = self.knowledge.explainer()(graph)
-        if graph.inferences and self._until is None:
-            graph = self._writer(graph, self._max_warrants)
+            graph.extra |= {n: stored.extra[n] for n in corrections.FIELDS if n in stored.extra}
+            graph = replace(graph, units=stored.units, inferences=stored.inferences)
+        else:
+            graph = self._complete(graph if annotated else self._parser(graph), rows, stored)
+        for row in corrections.unfit(graph):
+            log.warning("%s: not applied: %s (%s).", graph.id, row["summary"], row["problem"])
         return graph
 
     def pipe(self, texts: Iterable[str | ArgumentGraph]) -> Iterator[ArgumentGraph]:
@@ -83,6 +91,17 @@ class Reasoner:
         if isinstance(texts, str):
             raise TypeError("pipe takes several texts; call the reasoner itself on one")
         return map(self, texts)
+
+    def correct(self, analysed: ArgumentGraph, rows: Sequence[Row]) -> ArgumentGraph:
+        """The analysis with these corrections in place of its own. The text is not parsed again."""
+        graph = corrections.uncorrected(analysed)
+        self._stamp(graph, graph.versions.get("structure") or _file_version(graph), rows)
+        return self._complete(graph, rows, analysed)
+
+    def tag(self, text: str) -> list["Token"]:
+        """Each word with its IOB label and the structure model's confidence in it."""
+        screen(text)
+        return self._parser.tag(text)
 
     def warrant(
         self, premise: str, claim: str, kind: Literal["support", "attack"] = "support", n: int = 3
@@ -100,47 +119,152 @@ class Reasoner:
         self._writer.fill([(premise, claim, inference)], n)
         return inference
 
-    def _versions(self, graph: ArgumentGraph, annotated: bool) -> dict[str, str]:
-        """What an analysis depends on, for each stage that runs."""
-        structure = _structure_digest(graph) if annotated else self._parser_model.version
-        versions = {"structure": f"{structure}-r{REVISION}"}
-        if self._until != "structure":
-            versions["knowledge"] = self.knowledge.version()
-        if self._until is None:
-            versions["explication"] = self._generator_model.version
-        return versions
+    def _complete(
+        self, graph: ArgumentGraph, rows: Sequence[Row], earlier: ArgumentGraph | None
+    ) -> ArgumentGraph:
+        """All that follows the structure. Corrections come first, so that the rest follows them."""
+        _clear_stages(graph)
+        corrections.apply(graph, rows)
+        if graph.units and "knowledge" in graph.versions:
+            graph = self.knowledge.explainer()(graph)
+        if "explication" in graph.versions:
+            self._explicate(graph, earlier)
+        return graph
 
-    @cached_property
-    def _parser_model(self) -> Model:
-        return Model.named("parser")
+    def _explicate(self, graph: ArgumentGraph, earlier: ArgumentGraph | None) -> None:
+        """Fills the inferences nearest the thesis, and generates only what `earlier` lacks."""
+        written = {}
+        if earlier and all(
+            earlier.versions.get(stage) == graph.versions[stage]
+            for stage in ("knowledge", "explication")
+        ):
+            written = {_gap_key(gap): gap[2] for gap in _gaps(earlier) if not gap[2].deferred}
+        unwritten = []
+        for number, gap in enumerate(_gaps(graph)):
+            if number >= self.options["max_warrants"]:
+                gap[2].deferred = True
+            elif same := written.get(_gap_key(gap)):
+                gap[2].implicit_premises = deepcopy(same.implicit_premises)
+            else:
+                unwritten.append(gap)
+        if unwritten:
+            self._writer.fill(unwritten, 1)
 
-    @cached_property
-    def _generator_model(self) -> Model:
-        return Model.named(GENERATORS[self.options["generator"]])
+    def _stamp(self, graph: ArgumentGraph, structure: str, rows: Sequence[Row]) -> None:
+        """Records what the analysis depends on, for each stage that runs."""
+        graph.options, graph.versions = dict(self.options), {"structure": structure}
+        if rows:
+            graph.versions["corrections"] = digest(rows)
+        if self.options["until"] != "structure":
+            graph.versions["knowledge"] = self.knowledge.version()
+        if self.options["until"] is None:
+            generator = self._loaded.model(GENERATORS[self.options["generator"]])
+            graph.versions["explication"] = generator.version
 
-    # The stages are imported here, since a run that reuses stored results needs none of them.
+    def _structure_version(self, graph: ArgumentGraph, annotated: bool) -> str:
+        if annotated:
+            return _file_version(graph)
+        return f"{self._loaded.model(MODELS[self.options['model']]).version}-r{REVISION}"
 
-    @cached_property
+    @property
     def _parser(self) -> "Parser":
+        return self._loaded.parser(MODELS[self.options["model"]])
+
+    @property
+    def _writer(self) -> "WarrantWriter":
+        return self._loaded.writer(GENERATORS[self.options["generator"]])
+
+
+class _Loaded:
+    """Each model by name, loaded once.
+
+    The stages are imported here, since a run that reuses stored results needs none of them.
+    """
+
+    def __init__(self, knowledge: Background) -> None:
+        self._knowledge = knowledge
+        self.model: Callable[[str], Model] = cache(Model.named)
+        self.parser: Callable[[str], Parser] = cache(self._load_parser)
+        self.writer: Callable[[str], WarrantWriter] = cache(self._load_writer)
+
+    def _load_parser(self, name: str) -> "Parser":
         from kgreason.structure.parser import Parser
 
-        return Parser.load(self._parser_model)
+        return Parser.load(self.model(name))
 
-    @cached_property
-    def _writer(self) -> "WarrantWriter":
+    def _load_writer(self, name: str) -> "WarrantWriter":
         from kgreason.explication.warrants import WarrantWriter
 
-        explainer = self.knowledge.explainer()
-        lemmas = explainer.snapshot.content_lemmas
-        return WarrantWriter(self._generator_model, explainer.encoder, lemmas)
+        explainer = self._knowledge.explainer  # asked each time, since it follows imports
+        return WarrantWriter(
+            self.model(name),
+            explainer().encoder,
+            lambda text: explainer().snapshot.content_lemmas(text),
+        )
 
 
-def _structure_digest(graph: ArgumentGraph) -> str:
-    structure = [
-        *((u.id, u.start, u.end, u.text, u.kind, u.restates, u.extra) for u in graph.units),
-        *((i.id, i.premises, i.target, i.kind, i.scheme, i.extra) for i in graph.inferences),
+def choices_in(options: dict[str, Any]) -> dict[str, Any]:
+    """Those of a reasoner's or a document's options that `Reasoner.using` takes."""
+    names = ("model", "until", "generator", "max_warrants")
+    return {name: options[name] for name in names if name in options}
+
+
+def _checked(model: str, until: Stage | None, generator: str, max_warrants: int) -> dict[str, Any]:
+    if model not in MODELS:
+        raise ValueError(f"model is one of {list(MODELS)}, not {model!r}")
+    if until not in (None, "structure", "knowledge"):
+        raise ValueError(f"until is 'structure', 'knowledge' or None, not {until!r}")
+    if generator not in GENERATORS:
+        raise ValueError(f"generator is one of {list(GENERATORS)}, not {generator!r}")
+    if max_warrants < 0:
+        raise ValueError(f"max_warrants is 0 or more, not {max_warrants}")
+    return {"model": model, "until": until, "generator": generator, "max_warrants": max_warrants}
+
+
+def _is_annotated(graph: ArgumentGraph) -> bool:
+    from_file = graph.versions.get("structure", "").startswith("file")
+    return from_file or any(unit.origin != "model" for unit in graph.units)
+
+
+def _file_version(graph: ArgumentGraph) -> str:
+    structure: list[object] = [
+        (u.id, u.start, u.end, u.text, u.kind, u.restates, u.extra) for u in graph.units
     ]
-    return f"file-{hashlib.sha256(repr(structure).encode()).hexdigest()[:10]}"
+    for i in graph.inferences:
+        given = [premise.text for premise in i.implicit_premises if premise.origin != "model"]
+        structure.append((i.id, i.premises, i.target, i.kind, i.scheme, i.extra, given))
+    return f"file-{digest(structure)}-r{REVISION}"
+
+
+def _clear_stages(graph: ArgumentGraph) -> None:
+    """Removes what an earlier run of the coming stages left in the document."""
+    if "knowledge" in graph.versions:
+        for unit in graph.units:
+            unit.concepts = []
+        for inference in graph.inferences:
+            inference.paths = []
+            for premise in inference.implicit_premises:
+                premise.paths = []
+    if "explication" in graph.versions:
+        for inference in graph.inferences:
+            given = [p for p in inference.implicit_premises if p.origin != "model"]
+            inference.implicit_premises, inference.deferred = given, False
+
+
+def _gaps(graph: ArgumentGraph) -> Iterator["Gap"]:
+    """The inferences whose implicit premises are the generator's to write, nearest first."""
+    sides = graph.sides()
+    for _, inference in sorted(graph.walk(), key=lambda step: step[0]):
+        premise, target = ("; ".join(unit.text for unit in side) for side in sides[inference.id])
+        given = any(found.origin != "model" for found in inference.implicit_premises)
+        settled = given or inference.extra.get("settled")
+        if premise and target and inference.kind != "rephrase" and not settled:
+            yield premise, target, inference
+
+
+def _gap_key(gap: "Gap") -> str:
+    premise, target, inference = gap
+    return repr((premise, target, inference.kind, inference.paths))
 
 
 load = Reasoner
