@@ -94,6 +94,8 @@ class Unit(Record):
     end: int | None
     text: str
     kind: UnitKind
+    label: str | None = None  # a corpus's finer name for the kind, such as "Backing"
+    fragments: list[list[int]] = field(default_factory=list)  # [start, end], if discontinuous
     role: Role | None = None
     origin: Origin = "model"
     confidence: float | None = None
@@ -104,6 +106,13 @@ class Unit(Record):
     concepts: list[Mention] = field(default_factory=list)
     _parts: ClassVar = {"concepts": Mention}
 
+    @property
+    def spans(self) -> list[list[int]]:
+        """Each stretch of the text that the unit covers; none if it is not in the text."""
+        if self.start is None or self.end is None:
+            return []
+        return self.fragments or [[self.start, self.end]]
+
 
 @dataclass(kw_only=True)
 class Inference(Record):
@@ -113,6 +122,7 @@ class Inference(Record):
     premises: list[str]
     target: str
     kind: InferenceKind
+    label: str | None = None  # a corpus's finer name for the kind, such as "Partial-Attack"
     origin: Origin = "model"
     confidence: float | None = None
     scheme: str | None = None

@@ -3,13 +3,26 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from kgreason.argument import ArgumentGraph, Inference, Unit
 from kgreason.layout import one_line
 
 DEEPEST_INDENT = 12
-_VERBS = {"support": "+ supported by", "attack": "- attacked by", "undercut": "- undercut by"}
+_VERBS = {
+    "support": "+ supported by",
+    "attack": "- attacked by",
+    "undercut": "- undercut by",
+    "rephrase": "= rephrased by",
+}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+class Branch(NamedTuple):
+    depth: int
+    node: Unit | Inference  # an inference with no id stands for a restatement
+    parent: Unit | Inference | None
+    repeated: bool  # a unit with several parents, or on a cycle, that was met before
 
 
 def outline(graph: ArgumentGraph, width: int = 100, *, all_paths: bool = False) -> str:
@@ -32,42 +45,69 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", one_line(text))
 
 
+def kind_name(unit: Unit) -> str:
+    return "thesis" if unit.kind == "major_claim" else unit.kind
+
+
+def tree(graph: ArgumentGraph) -> Iterator[Branch]:
+    """The graph as maps show it: depth first from the thesis, then what is not linked to it.
+
+    Under a unit come the inferences aimed at it; under an inference, its premises and undercuts.
+    """
+    units = {unit.id: unit for unit in graph.units}
+    restatements = [
+        Inference(id="", premises=[unit.id], target=unit.restates, kind="rephrase")
+        for unit in graph.units
+        if unit.restates
+    ]
+    aimed_at: dict[str, list[Inference]] = {}
+    for inference in (*graph.inferences, *restatements):
+        aimed_at.setdefault(inference.target, []).append(inference)
+    premises = {name for i in (*graph.inferences, *restatements) for name in i.premises}
+    thesis = graph.thesis
+    seen: set[str] = set()
+    # True roots come first; the others only open what lies on a cycle.
+    roots = sorted(
+        graph.units, key=lambda u: (u is not thesis, u.id in premises, u.id not in aimed_at)
+    )
+    for root in (*roots, *graph.inferences):
+        pending = [] if root.id in seen else [Branch(0, root, None, False)]
+        while pending:
+            depth, node, parent, _ = pending.pop()
+            repeated = bool(node.id) and node.id in seen
+            seen.add(node.id)
+            if isinstance(node, Unit) or not repeated:
+                yield Branch(depth, node, parent, repeated)
+            if not repeated:
+                below = [units[name] for name in getattr(node, "premises", ())]
+                children: list[Unit | Inference] = [*below, *aimed_at.get(node.id, ())]
+                pending += [Branch(depth + 1, child, node, False) for child in reversed(children)]
+
+
 def _entries(graph: ArgumentGraph, all_paths: bool) -> Iterator[tuple[int, str]]:
     if not graph.units:
         yield 0, "No argument found."
-    units = {unit.id: unit for unit in graph.units}
-    premises = {premise for inference in graph.inferences for premise in inference.premises}
-    unlisted = {u.id: u for u in graph.units if u.id not in premises and not u.restates}
-    restatements = [unit for unit in graph.units if unit.restates]
-
-    def root(unit: Unit) -> Iterator[tuple[int, str]]:
-        yield 0, _describe(unit)
-        for other in restatements:
-            if other.restates == unit.id:
-                yield 1, f"= restated in {other.id}: {other.text}"
-
-    for depth, inference in graph.walk():
-        if inference.target in unlisted:
-            yield from root(unlisted.pop(inference.target))
-        level = min(depth, DEEPEST_INDENT)
-        for premise in inference.premises:
-            yield (
-                level,
-                f"{_VERBS.get(inference.kind, '= rephrased by')} {_describe(units[premise])}",
-            )
-        for note in _notes(inference, all_paths):
-            yield level + 1, note
-    for unit in unlisted.values():
-        yield from root(unit)
+    levels: dict[str, int] = {}
+    for _, node, parent, repeated in tree(graph):
+        if isinstance(node, Inference):
+            levels[node.id] = min(levels[parent.id] + 1, DEEPEST_INDENT) if parent else 1
+            continue
+        described = f"{kind_name(node)} {node.id}: {'(as above)' if repeated else node.text}"
+        level = levels[node.id] = levels[parent.id] if parent else 0
+        if not isinstance(parent, Inference):
+            yield level, described
+        elif not parent.id:
+            yield level, f"= restated in {node.id}: {node.text}"
+        elif node.id != parent.premises[0]:
+            yield level, f"& together with {described}"
+        else:
+            yield level, f"{_VERBS[parent.kind]} {described}"
+            yield from ((level + 1, note) for note in notes(parent, all_paths=all_paths))
     if deferred := sum(inference.deferred for inference in graph.inferences):
         yield 0, f"Inferences left without an implicit premise: {deferred}. Raise --max-warrants."
 
 
-def _describe(unit: Unit) -> str:
-    return f"{'thesis' if unit.kind == 'major_claim' else unit.kind} {unit.id}: {unit.text}"
-
-
-def _notes(inference: Inference, all_paths: bool) -> Iterator[str]:
+def notes(inference: Inference, *, all_paths: bool) -> Iterator[str]:
     for premise in inference.implicit_premises:
         yield f"unsaid: {premise.text}"
     if inference.deferred:

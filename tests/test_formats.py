@@ -22,7 +22,7 @@ def test_text_is_unchanged_but_for_the_byte_order_mark(tmp_path, encoding):
         ("a.txt", b"\xef\xbb\xbf \r\n", "empty"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
         ("a.txt", b"don\xe2\x80\x99t go to the caf\xe9", "mixes UTF-8"),
-        ("a.html", b"<p>Hello</p>", "save it as plain text"),
+        ("a.rtf", b"{\\rtf1 Hello}", "cannot be read"),
         ("a.txt", None, "No such file"),
     ],
 )

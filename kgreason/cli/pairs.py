@@ -6,19 +6,22 @@ from typing import Any
 
 from kgreason.cli.console import complain, say_json
 from kgreason.errors import InputError
+from kgreason.formats import read_rows
 from kgreason.runtime.progress import track
 
 Row = dict[str, Any]
+
+_SIDES = ("premise", "claim")
 
 
 def add_pair_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "pairs", nargs="?", metavar="PAIRS", help="a table with premise and claim, or - for stdin"
     )
-    parser.add_argument(
-        "--premise", metavar="TEXT", help="with --claim, one pair in place of PAIRS"
-    )
-    parser.add_argument("--claim", metavar="TEXT")
+    for side in _SIDES:
+        parser.add_argument(
+            f"--{side}", metavar="TEXT", help=f"the {side} of every row; give both for one pair"
+        )
 
 
 def answer_pairs(options: Namespace, answer: Callable[[Row], None], lists: Sequence[str]) -> bool:
@@ -38,15 +41,19 @@ def answer_pairs(options: Namespace, answer: Callable[[Row], None], lists: Seque
 
 
 def _pairs(options: Namespace) -> list[tuple[str, Row | InputError]]:
-    from kgreason.formats.jsonl import read_rows
-    from kgreason.formats.source import Source
-
-    pair = {"premise": options.premise, "claim": options.claim}
-    if list(pair.values()).count(None) != (0 if options.pairs is None else 2):
-        options.usage_error("give either PAIRS, or both --premise and --claim")
+    given = {name: text for name in _SIDES if (text := getattr(options, name)) is not None}
+    if (options.pairs is None) != (len(given) == len(_SIDES)):
+        options.usage_error("give PAIRS, or --premise and --claim, or PAIRS and one of the two")
     if options.pairs is None:
-        return [("the pair", pair)]
-    try:
-        return list(read_rows(Source.read(options.pairs), list(pair)))
-    except InputError as error:
-        raise InputError(f"{options.pairs}: {error}") from error
+        return [("the pair", given)]
+    rows = read_rows(options.pairs, [name for name in _SIDES if name not in given])
+    return [
+        (place, row if isinstance(row, InputError) else _pair(row, given)) for place, row in rows
+    ]
+
+
+def _pair(row: Row, given: Row) -> Row | InputError:
+    if clash := next((name for name in given if row.get(name) not in (None, given[name])), None):
+        return InputError(f"the row has a {clash} of its own: drop that column or --{clash}")
+    kind = {"kind": row["kind"].strip().lower()} if isinstance(row.get("kind"), str) else {}
+    return row | given | kind

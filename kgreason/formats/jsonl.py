@@ -1,70 +1,93 @@
-"""JSON Lines: one object a line, for tables of texts and of pairs."""
+"""JSON and JSON Lines. An object is a row of a table, a document of ours, or an AIF map."""
 
-import io
 import json
-from collections import Counter
+import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
-from kgreason.argument import ArgumentGraph, document_id
+from kgreason.argument import ArgumentGraph
 from kgreason.errors import InputError
-from kgreason.formats.source import Source
+from kgreason.formats import aif, native, table
+from kgreason.formats.file import Found, InputFile, attempt
+from kgreason.formats.losses import Losses
 
-Row = dict[str, Any]
-
-
-def read_rows(source: Source, required: Sequence[str]) -> Iterator[tuple[str, Row | InputError]]:
-    """Each line's place and its object, in which the `required` fields are strings."""
-    for number, line in enumerate(io.StringIO(source.text, newline=None), 1):
-        if line.strip():
-            place = f"{source.name}, line {number}"
-            try:
-                yield place, _parse(line, required)
-            except InputError as error:
-                yield place, error
+# Some readers take the Unicode line separators for the end of a row.
+_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def read_documents(
-    source: Source, collection: str | None
-) -> Iterator[tuple[str, ArgumentGraph | InputError]]:
-    occurrences: Counter[tuple[str | None, str | None]] = Counter()
-    for place, row in read_rows(source, ["text"]):
-        if isinstance(row, InputError):
-            yield place, row
-            continue
-        text = row.pop("text")
-        row_id, topic = (_as_name(row.pop(column, None)) for column in ("id", "topic"))
-        key = source.path or text, row_id
-        occurrences[key] += 1
-        name = row_id or f"{Path(source.path or 'row').stem[:16]}-{occurrences[key]}"
-        yield (
-            place,
-            ArgumentGraph(
-                id=document_id(name, collection, *key, occurrences[key]),
-                text=text,
-                source=source.path,
-                row_id=row_id,
-                collection=collection,
-                topic=topic,
-                metadata=row,
-            ),
-        )
+def recognises(file: InputFile) -> bool:
+    return bool(re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', file.text))
 
 
-def _parse(line: str, required: Sequence[str]) -> Row:
+def read(file: InputFile) -> Iterator[Found]:
+    for place, value in _objects(file):
+        yield place, value if isinstance(value, InputError) else attempt(_document, file, value)
+
+
+def read_rows(file: InputFile, required: Sequence[str]) -> Iterator[table.FoundRow]:
+    for place, value in _objects(file):
+        yield place, value if isinstance(value, InputError) else attempt(_row, value, required)
+
+
+def write_lines(graphs: Sequence[ArgumentGraph], losses: Losses) -> str:
+    lines = (json.dumps(graph.to_dict(), ensure_ascii=False) + "\n" for graph in graphs)
+    return "".join(lines).translate(_SEPARATORS)
+
+
+def write(graphs: Sequence[ArgumentGraph], losses: Losses) -> str:
+    values = [graph.to_dict() for graph in graphs]
+    return (
+        json.dumps(values[0] if len(values) == 1 else values, ensure_ascii=False, indent=2) + "\n"
+    )
+
+
+def _document(file: InputFile, value: table.Row) -> ArgumentGraph:
+    if native.is_document(value):
+        return native.read(file, value)
+    if aif.is_map(value):
+        return aif.read(file, value)
+    return table.document(file, _row(value, ["text"]))
+
+
+def _objects(file: InputFile) -> Iterator[table.FoundRow]:
+    """From one JSON value or from a value on each line, whatever the file's ending says."""
+    whole = attempt(_parse, file.text)
+    if isinstance(whole, list):
+        yield from ((f"{file.name}, item {n}", _object(item)) for n, item in enumerate(whole, 1))
+    elif not isinstance(whole, InputError):
+        yield file.name if file.suffix == ".json" else f"{file.name}, line 1", _object(whole)
+    else:
+        lines = [(n, attempt(_parse, line)) for n, line in file.lines() if line.strip()]
+        # One value over many lines has one fault, not one on each line.
+        if isinstance(lines[0][1], InputError) and re.match(r"\s*(\[|\{\s*\n)", file.text):
+            raise whole
+        yield from ((f"{file.name}, line {n}", _object(value)) for n, value in lines)
+
+
+def _parse(text: str) -> Any:
     try:
-        row = json.loads(line, parse_constant=lambda _: None)  # NaN marks an empty cell
+        return json.loads(text, parse_constant=lambda _: None)  # NaN marks an empty cell
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if "\n" in text else ""
+        raise InputError(
+            f"not valid JSON ({error.msg}): mend it at {line}column {error.colno}"
+        ) from error
     except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", "too large or deep")
-        raise InputError(f"not valid JSON ({reason}): write one object on each line") from error
-    if not isinstance(row, dict):
-        raise InputError("not a JSON object: write one {...} on each line")
+        raise InputError("the JSON is too deep or has too long a number: simplify it") from error
+
+
+def _object(value: Any) -> table.Row | InputError:
+    if isinstance(value, dict | InputError):
+        return value
+    return InputError("not a JSON object: write one {...} for each row")
+
+
+def _row(value: table.Row, required: Sequence[str]) -> table.Row:
+    row = dict(zip(table.column_names(value, required), value.values(), strict=True))
+    if len(row) < len(value):
+        raise InputError(f"two fields differ only in case or spaces: rename one of {list(value)}")
     for name in required:
         if not isinstance(row.get(name), str):
-            raise InputError(f'the row needs a string in "{name}"; its fields are {list(row)}')
+            fields = list(row)[:12]
+            raise InputError(f'the row needs a string in "{name}"; its fields are {fields}')
     return row
-
-
-def _as_name(value: object) -> str | None:
-    return None if value is None else str(value)

@@ -1,15 +1,12 @@
-"""Plain text: one document a file."""
+"""Plain text and Markdown: one document a file, unchanged, so that offsets point into the file."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from kgreason.argument import ArgumentGraph, document_id
-from kgreason.formats.source import Source
+from kgreason.formats.file import Found, InputFile
 
 
-def read_documents(source: Source, collection: str | None) -> Iterator[tuple[str, ArgumentGraph]]:
-    name = document_id(Path(source.path).stem, collection, source.path) if source.path else ""
-    yield (
-        source.name,
-        ArgumentGraph(id=name, text=source.text, source=source.path, collection=collection),
-    )
+def read(file: InputFile) -> Iterator[Found]:
+    if file.path and (notes := Path(file.name).with_suffix(".ann")).is_file():
+        file.note(f"read as plain text; name {notes.name} to keep its annotation")
+    yield file.name, file.document(file.text)
