@@ -65,7 +65,9 @@ def survives(graph: ArgumentGraph, format_name: str, scratch: Path) -> bool:
     copies = [copy for _, copy in read_documents([str(paths[0])])]
     for path in paths:
         path.unlink()
-    return [isinstance(copy, ArgumentGraph) and essence(copy) for copy in copies] == [essence(graph)]
+    return [isinstance(copy, ArgumentGraph) and essence(copy) for copy in copies] == [
+        essence(graph)
+    ]
 
 
 def main() -> bool:

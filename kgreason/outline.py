@@ -70,7 +70,8 @@ def tree(graph: ArgumentGraph) -> Iterator[Branch]:
     roots = sorted(
         graph.units, key=lambda u: (u is not thesis, u.id in premises, u.id not in aimed_at)
     )
-    for root in (*roots, *graph.inferences):
+    starts: list[Unit | Inference] = [*roots, *graph.inferences]
+    for root in starts:
         pending = [] if root.id in seen else [Branch(0, root, None, False)]
         while pending:
             depth, node, parent, _ = pending.pop()

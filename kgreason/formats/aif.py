@@ -95,7 +95,7 @@ def write(graph: ArgumentGraph, losses: Losses) -> dict[str, str]:
 
 
 def write_extended(graph: ArgumentGraph, losses: Losses) -> dict[str, str]:
-    core = {name: [] for name in _XAIF_LISTS} | _map(graph, losses)
+    core: Json = {name: [] for name in _XAIF_LISTS} | _map(graph, losses)
     text = escape(graph.text).replace("\n", "<br>")  # OVA shows it as HTML
     outer = graph.extra.get("aif", {}).get("xaif", {})
     return _dump({"AIF": core, "text": text, **outer, **_document_fields(graph)})

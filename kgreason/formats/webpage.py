@@ -28,7 +28,8 @@ def read(file: InputFile) -> Iterator[Found]:
 
 
 def visible_text(markup: str, unseen: str = _UNSEEN) -> str:
-    from bs4 import BeautifulSoup, NavigableString, PageElement, Tag
+    from bs4 import BeautifulSoup
+    from bs4.element import NavigableString, PageElement, Tag
 
     with warnings.catch_warnings(action="ignore"):  # of markup that looks like XML or an address
         page = BeautifulSoup(markup, "html.parser")

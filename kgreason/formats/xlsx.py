@@ -3,6 +3,7 @@
 import datetime
 import warnings
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from kgreason.errors import InputError
@@ -19,7 +20,7 @@ def read_rows(file: InputFile, required: Sequence[str]) -> Iterator[table.FoundR
         sheets = _sheets(file)
     headers = {title: table.find_header(grid, required) for title, grid in sheets.items()}
     if not any(headers.values()):
-        raise table.no_header(max(sheets.values(), key=len, default=[]), required)
+        raise table.no_header(chain(*sheets.values()), required)
     for title, header in headers.items():
         if header:
             yield from table.rows(sheets[title], header, required)
