@@ -15,6 +15,9 @@ from tqdm import tqdm
 from kgreason.argument import ArgumentGraph
 from kgreason.outline import outline, printable
 from kgreason.runtime import progress
+from kgreason.store.tables import as_csv
+
+ROW_FORMATS = ("text", "jsonl", "csv")
 
 
 class _Messages(logging.Handler):
@@ -67,6 +70,8 @@ def say_rows(rows: Sequence[Mapping[str, Any]], output_format: str) -> None:
     if output_format == "jsonl":
         for row in rows:
             say_json(row)
+    elif output_format == "csv" and rows:
+        sys.stdout.write(as_csv(rows))
     elif rows:
         table = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]
         widths = [min(max(map(len, column)), 70) for column in zip(*table, strict=True)]

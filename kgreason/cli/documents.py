@@ -3,13 +3,13 @@
 from argparse import Namespace
 
 from kgreason.cli.arguments import Commands
-from kgreason.cli.console import say, say_graph, say_json, say_rows
+from kgreason.cli.console import ROW_FORMATS, say, say_graph, say_json, say_rows
 from kgreason.outline import printable
 from kgreason.store import open_store
 
 
 def register(commands: Commands) -> None:
-    listing = commands.add("list", list_documents, "list the stored documents")
+    listing = commands.add("list", list_documents, "list the stored documents", ROW_FORMATS)
     listing.add_argument("--collection", metavar="NAME", help="only those of this collection")
     commands.add("show", show, "print a stored document").add_argument("id", metavar="ID")
     commands.add("delete", delete, "remove a stored document").add_argument("id", metavar="ID")

@@ -4,12 +4,18 @@ import hashlib
 import json
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from kgreason.argument import FORMAT_VERSION, ArgumentGraph
-from kgreason.errors import StoreError
+from kgreason.errors import QueryError, StoreError
+from kgreason.store.named import Language, find_named
 from kgreason.store.sources import SourceKeeper
+from kgreason.store.worker import QueryWorker, discard_views
+
+if TYPE_CHECKING:
+    import pandas
 
 Row = dict[str, Any]
 Outcome = Literal["added", "replaced", "unchanged"]
@@ -57,6 +63,7 @@ class Store(SourceKeeper):
         """Removes the document that `get` gives, with its corrections, and returns its id."""
         document_id = self.get(name).id
         self._remove(document_id)
+        discard_views(self.views_folder)
         return document_id
 
     def documents(self, collection: str | None = None) -> list[Row]:
@@ -92,6 +99,52 @@ class Store(SourceKeeper):
     ) -> list[Row]:
         """The rows of a read-only query on the documents and the knowledge graph."""
 
+    def sparql(
+        self,
+        query: str,
+        parameters: Mapping[str, Any] | None = None,
+        timeout: float = QUERY_SECONDS,
+    ) -> list[Row]:
+        """Likewise in SPARQL. Each parameter takes the place of `$name`, as a literal."""
+        rows: list[Row] = self._sparql_worker.run(timeout, query, parameters)
+        return rows
+
+    def sparql_response(
+        self, query: str, accept: str, timeout: float = QUERY_SECONDS
+    ) -> tuple[str, str] | None:
+        """A media type that fits an HTTP Accept header, if any does, and the result in it."""
+        response = self._sparql_worker.run(timeout, query, accept=accept)
+        return (response[0], response[1]) if response else None
+
+    def query(
+        self,
+        name: str,
+        parameters: Mapping[str, Any] | None = None,
+        language: Language = "cypher",
+        timeout: float = QUERY_SECONDS,
+    ) -> list[Row]:
+        """The rows of a named query, or of a query's text."""
+        if language not in (runners := {"cypher": self.cypher, "sparql": self.sparql}):
+            raise QueryError(f"there is no language {language}: use cypher or sparql")
+        if not (named := find_named(name)):
+            return runners[language](name, parameters, timeout)
+        values = named.bind(parameters or {})
+        if document := values.get("document"):
+            values["document"] = self._id_for_query(document)
+        return runners[language](named.text(language), values, timeout)
+
+    def frame(
+        self,
+        name: str,
+        parameters: Mapping[str, Any] | None = None,
+        language: Language = "cypher",
+        timeout: float = QUERY_SECONDS,
+    ) -> "pandas.DataFrame":
+        """What `query` gives, as a data frame."""
+        import pandas
+
+        return pandas.DataFrame(self.query(name, parameters, language, timeout))
+
     @abstractmethod
     def close(self) -> None: ...
 
@@ -99,7 +152,12 @@ class Store(SourceKeeper):
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._sparql_worker.stop()
         self.close()
+
+    @cached_property
+    def _sparql_worker(self) -> QueryWorker:
+        return QueryWorker("sparql", self.uri, self.views_folder)
 
     @abstractmethod
     def _write(self, entries: list[Entry]) -> list[Outcome]: ...
@@ -109,6 +167,13 @@ class Store(SourceKeeper):
 
     @abstractmethod
     def _summaries(self) -> list[str]: ...
+
+    def _id_for_query(self, name: str) -> str:
+        self.stamp()  # a store that is down is not the query's fault
+        try:
+            return self.get(name).id
+        except StoreError as error:
+            raise QueryError(str(error)) from error
 
     def _check_version(self, version: int) -> None:
         if version != STORE_VERSION:

@@ -55,7 +55,7 @@ class EmbeddedStore(Store):
     def __init__(self, folder: Path) -> None:
         self.uri = str(folder)
         self.views_folder = folder / "views"
-        self._worker = QueryWorker(folder)
+        self._worker = QueryWorker("cypher", self.uri, self.views_folder)
         self._lock = threading.RLock()
         with self._guarded():
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -93,10 +93,12 @@ class EmbeddedStore(Store):
         parameters: Mapping[str, Any] | None = None,
         timeout: float = QUERY_SECONDS,
     ) -> list[Row]:
-        return self._worker.run(query, parameters or {}, timeout)
+        rows: list[Row] = self._worker.run(timeout, query, parameters)
+        return rows
 
     def close(self) -> None:
         self._worker.stop()
+        self._sparql_worker.stop()
         self._database.close()
 
     def _write(self, entries: list[Entry]) -> list[Outcome]:

@@ -1,184 +1,166 @@
-"""The Cypher view, in kglite: the starter graph and the stored documents. It can be thrown away.
+"""What the query views share. A view is derived from a store, and can be thrown away.
 
-Run as a module, it is the process that answers a `QueryWorker`.
+A process works on its own copy, so any number can query at once and any can be killed. The copy
+starts from the last checkpoint or, if there is none, from the knowledge alone. Large files never
+change, so a copy only links to them.
 """
 
 import json
 import logging
 import os
-import queue
-import sys
-import threading
-from collections import defaultdict
-from collections.abc import Iterable
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from tempfile import mkdtemp
 
-import kglite
-import numpy as np
+from filelock import FileLock
 
-from kgreason.errors import KgreasonError, QueryError
-from kgreason.knowledge.index import unpack
-from kgreason.runtime.cache import cached
-from kgreason.runtime.catalogue import starter_graph, starter_version
+from kgreason.argument import ArgumentGraph
+from kgreason.runtime.cache import MANIFEST, cached
 from kgreason.store.base import Store
-from kgreason.store.elements import DOCUMENT_LABELS, Node, Relationship, elements
-from kgreason.store.embedded import EmbeddedStore
-from kgreason.store.worker import Row
+from kgreason.store.changes import Changes, changes_since
+from kgreason.store.sources import Source, knowledge_version, starter_source
+from kgreason.store.worker import CHECKPOINTS
 
-log = logging.getLogger("kgreason.store.view")
+log = logging.getLogger(__name__)
 
-BATCH_DOCUMENTS = 500
-
-_DELETE = "MATCH (n:{label}) WHERE n.document IN $rows DETACH DELETE n"
-_CREATE = "UNWIND $rows AS row CREATE (n:{label} {{id: row.id}}) SET n += row.properties"
-_MERGE_CONCEPTS = (
-    "UNWIND $rows AS row MERGE (n:Concept {id: row.id}) ON CREATE SET n += row.properties"
-)
-_RELATE = (
-    "UNWIND $rows AS row MATCH (a:{} {{id: row.a}}) MATCH (b:{} {{id: row.b}}) "
-    "CREATE (a)-[r:{}]->(b) SET r += row.properties"
-)
+VIEW_FORMAT = 1  # raise it when the graph's shape changes
+CHECKPOINT_DOCUMENTS = 20  # fewer changes are quicker to apply again than to save
+STATE = "state.json"
 
 
-class View:
-    def __init__(self, store: Store) -> None:
-        folder = cached(f"cypher-{starter_version()}-{kglite.__version__}", _build_knowledge)
-        kglite.set_query_warning_policy("silent")
-        self._graph = kglite.load(str(folder / "knowledge.kgl"))
+class View(ABC):
+    name: str  # holds the engine's version
+
+    def __init__(self, store: Store, scratch: Path) -> None:
         self._store = store
+        self._scratch = scratch
+        self._checkpoints = store.views_folder / CHECKPOINTS
+        self._lock = FileLock(store.views_folder / "queries.lock")
+        self._version = ""
+        self._copy: Path | None = None
+        self._stamp: str | None = None
         self._revisions: dict[str, str] = {}
+        self._own_concepts: set[str] = set()  # those that the knowledge lacks
+        self._unsaved = 0
 
     def catch_up(self) -> None:
-        current = self._store.revisions()
-        self._graph.read_only(False)
-        if stale := [name for name, seen in self._revisions.items() if current.get(name) != seen]:
-            for label in DOCUMENT_LABELS:
-                self._graph.cypher(_DELETE.format(label=label), params={"rows": stale})
-        fresh = [name for name in current if self._revisions.get(name) != current[name]]
-        for start in range(0, len(fresh), BATCH_DOCUMENTS):
-            graphs = filter(None, map(self._store.find, fresh[start : start + BATCH_DOCUMENTS]))
-            self._write(element for graph in graphs for element in elements(graph))
-        self._graph.read_only(True)
-        self._revisions = current
+        sources = self._store.sources()
+        if knowledge_version(sources) != self._version:
+            self._start(sources)
+        changes = self._changes()
+        if changes and not set(changes.stale) <= set(changes.fresh):
+            # Engines keep deleted text in their files.
+            with self._lock:
+                shutil.rmtree(self._checkpoints, ignore_errors=True)
+            self._start(sources)
+            changes = self._changes()
+        if changes:
+            self._apply(changes)
+        if self._unsaved >= CHECKPOINT_DOCUMENTS:
+            self._publish(sources)
 
-    def query(self, query: str, parameters: Row) -> list[Row]:
-        try:
-            result = self._graph.cypher(query, params=parameters)
-        except kglite.ReadOnlyError as error:
-            raise QueryError(
-                "queries are read-only: change the store with analyze and delete"
-            ) from error
-        except (kglite.KgError, ValueError, TypeError, OverflowError) as error:
-            raise QueryError(str(error).partition("\n")[0]) from error
-        if isinstance(result, str):
-            raise QueryError("FORMAT is not part of Cypher: leave it out")
-        return [{name: _plain(value) for name, value in row.items()} for row in result.to_list()]
+    @abstractmethod
+    def _build_knowledge(self, folder: Path, sources: Sequence[Source]) -> None: ...
 
-    def _write(self, found: Iterable[Node | Relationship]) -> None:
-        nodes: dict[str, dict[str, Row]] = defaultdict(dict)
-        relationships: dict[str, list[Row]] = defaultdict(list)
-        for item in found:
-            row: Row = {"properties": item.properties}
-            if isinstance(item, Node):
-                create = (
-                    _MERGE_CONCEPTS if item.label == "Concept" else _CREATE.format(label=item.label)
-                )
-                nodes[create][item.id] = row | {"id": item.id}
-            else:
-                relate = _RELATE.format(item.start.label, item.end.label, item.type)
-                relationships[relate].append(row | {"a": item.start.id, "b": item.end.id})
-        for statement, by_id in nodes.items():
-            self._graph.cypher(statement, params={"rows": list(by_id.values())})
-        for statement, rows in relationships.items():
-            self._graph.cypher(statement, params={"rows": rows})
+    @abstractmethod
+    def _open(self, folder: Path) -> None: ...
 
+    @abstractmethod
+    def _drop(self, document_ids: list[str]) -> None:
+        """Those of `_own_concepts` that nothing else names go too."""
 
-def _build_knowledge(folder: Path) -> None:
-    log.info("Loading the knowledge graph for Cypher, once.")
-    columns = np.load(starter_graph())
-    ids, names, relations, sources = (
-        unpack(columns[name]) for name in ("ids", "names", "relations", "sources")
-    )
-    facts = zip(
-        *(columns[name].tolist() for name in ("head", "tail", "relation", "source", "score")),
-        strict=True,
-    )
-    concepts = {
-        "type": "Concept",
-        "id_field": "id",
-        "title_field": "name",
-        "records": [{"id": iri, "name": name} for iri, name in zip(ids, names, strict=True)],
-    }
-    relates = {
-        "type": "RELATES",
-        "source_type": "Concept",
-        "source_id_field": "a",
-        "target_type": "Concept",
-        "target_id_field": "b",
-        "records": [
-            {
-                "a": ids[head],
-                "b": ids[tail],
-                "relation": relations[relation],
-                "source": sources[source],
-                "score": round(score, 2),
-            }
-            for head, tail, relation, source, score in facts
-        ],
-    }
-    graph = kglite.from_records({"nodes": [concepts], "connections": [relates]})
-    graph.save(str(folder / "knowledge.kgl"))
+    @abstractmethod
+    def _add(self, graphs: list[ArgumentGraph]) -> Iterable[str]:
+        """Returns the ids of the concepts that were new."""
 
+    @abstractmethod
+    def _save(self, folder: Path) -> None: ...
 
-def _plain(value: Any) -> Any:
-    """Nodes and relationships become their properties, less the two that kglite adds to nodes."""
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if value.keys() == {"id", "labels", "properties"}:
-        return _plain(value["properties"])
-    if value.keys() == {"id", "start", "end", "type", "properties"}:
-        return {"type": value["type"], **value["properties"]}
-    is_node = "title" in value and value.get("type") in (*DOCUMENT_LABELS, "Concept")
-    return {k: _plain(v) for k, v in value.items() if not (is_node and k in ("title", "type"))}
+    def _changes(self) -> Changes | None:
+        return changes_since(self._store, self._stamp, lambda: self._revisions)
 
+    def _apply(self, changes: Changes) -> None:
+        if len(changes.fresh) >= 1000:
+            log.info("Loading %d documents for queries, once.", len(changes.fresh))
+        if changes.stale:
+            self._drop(changes.stale)
+        for document_id in changes.stale:
+            del self._revisions[document_id]
+        for entries in changes.batches():
+            self._own_concepts.update(self._add([entry.graph for entry in entries]))
+            self._revisions |= {entry.graph.id: entry.revision for entry in entries}
+        self._stamp = changes.stamp
+        self._unsaved += len(changes.fresh)
 
-def _send(**message: Any) -> None:
-    print(json.dumps(message, default=str), flush=True)
+    def _start(self, sources: list[Source]) -> None:
+        knowledge = self._knowledge(sources)
+        previous, self._copy = self._copy, Path(mkdtemp(dir=self._scratch))
+        with self._lock:
+            checkpoint = self._place(self._checkpoints, sources)
+            if checkpoint.exists():
+                _checked(checkpoint, lambda folder: link_files(knowledge, folder))
+            link_files(checkpoint if checkpoint.exists() else knowledge, self._copy)
+        state = self._copy / STATE
+        self._stamp, self._revisions, concepts = (
+            json.loads(state.read_bytes()) if state.exists() else (None, {}, [])
+        )
+        self._own_concepts = set(concepts)
+        self._open(self._copy)
+        self._version, self._unsaved = knowledge_version(sources), 0
+        if previous:
+            shutil.rmtree(previous, ignore_errors=True)
 
+    def _knowledge(self, sources: list[Source]) -> Path:
+        def build(folder: Path) -> None:
+            log.info("Loading the knowledge graph for queries, once.")
+            self._build_knowledge(folder, sources)
 
-class _Relay(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        _send(note=record.getMessage())
+        place = self._place(self._store.views_folder / "query-knowledge", sources)
+        if not all(map(is_shipped, sources)):
+            return _checked(place, build)
+        return cached(f"{place.name}-{place.parent.name}", build)  # shipped, so every store's
+
+    def _publish(self, sources: list[Source]) -> None:
+        def save(folder: Path) -> None:
+            self._save(folder)
+            state = self._stamp, self._revisions, list(self._own_concepts)
+            (folder / STATE).write_text(json.dumps(state), "utf-8")
+
+        # Made inside the scratch folder, which the deletion of a document takes away.
+        saved = _checked(Path(mkdtemp(dir=self._scratch), "checkpoint"), save)
+        with self._lock:
+            checkpoint = self._place(self._checkpoints, sources)
+            shutil.rmtree(checkpoint, ignore_errors=True)
+            checkpoint.parent.mkdir(parents=True, exist_ok=True)
+            saved.rename(checkpoint)
+        self._unsaved = 0
+
+    def _place(self, root: Path, sources: list[Source]) -> Path:
+        """This view's folder under `root`, which is cleared of other versions of the knowledge."""
+        current = root / knowledge_version(sources)
+        for other in set(root.glob("*")) - {current}:
+            shutil.rmtree(other, ignore_errors=True)
+        return current / f"{self.name}-{VIEW_FORMAT}"
 
 
-def _serve(folder: Path) -> None:
-    logging.basicConfig(handlers=[_Relay()])
-    log.setLevel(logging.INFO)
-    requests: queue.Queue[str] = queue.Queue()
-
-    def listen() -> None:
-        for line in sys.stdin:
-            requests.put(line)
-        os._exit(0)  # the parent is gone, and no query may outlive it
-
-    threading.Thread(target=listen, daemon=True).start()
-    view = None
-    while True:
-        request = json.loads(requests.get())
-        try:
-            view = view or View(EmbeddedStore(folder))
-            view.catch_up()
-            _send(started=True)
-            _send(rows=view.query(request["query"], request["parameters"]))
-        except KgreasonError as error:
-            _send(error=str(error))
-        except Exception as error:  # the parent would otherwise see only a closed pipe
-            view = None
-            _send(error=f"the Cypher view failed: {error!r}")
+def is_shipped(source: Source) -> bool:
+    return source.digest == starter_source().digest
 
 
-if __name__ == "__main__":
-    _serve(Path(sys.argv[1]))
+def link_files(source: Path, target: Path) -> None:
+    for path in source.iterdir():
+        if path.suffix in (".sst", ".kgl"):
+            try:
+                os.link(path, target / path.name)
+            except OSError:  # the cache is on another disk
+                os.symlink(path.resolve(), target / path.name)
+        elif path.name != MANIFEST:
+            shutil.copyfile(path, target / path.name)
+
+
+def _checked(folder: Path, build: Callable[[Path], None]) -> Path:
+    """Like the cache's folders, but at a place of our own."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    return cached(str(folder), build)

@@ -1,58 +1,103 @@
-"""Runs a user's query in a process that can be killed: the engine's own time limit is not kept."""
+"""Runs users' queries in a process that can be killed: neither engine keeps a time limit."""
 
 import json
 import logging
+import os
+import shutil
 import subprocess
 import sys
 import threading
+import weakref
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
-from kgreason.errors import QueryError
+from kgreason.errors import QueryError, StoreError
+from kgreason.store.guards import result_limit
 
 log = logging.getLogger(__name__)
 
-Row = dict[str, Any]
+# In a store's views folder. All that holds documents' text is under the first.
+DOCUMENTS = "query-documents"
+CHECKPOINTS = f"{DOCUMENTS}/checkpoints"
+ATTEMPTS = 3
+
+
+def discard_views(views_folder: Path) -> None:
+    """Also takes the copies that processes are working on. They notice, and start again."""
+    shutil.rmtree(views_folder / DOCUMENTS, ignore_errors=True)
 
 
 class QueryWorker:
-    """Sends one JSON line for each query, and reads messages until the rows or an error come."""
-
-    def __init__(self, store_folder: Path) -> None:
-        self._command = [sys.executable, "-P", "-m", "kgreason.store.view", str(store_folder)]
-        self._process: subprocess.Popen[bytes] | None = None
+    def __init__(self, language: str, uri: str, views_folder: Path) -> None:
+        self._arguments = language, uri, views_folder
+        self._views_folder = views_folder
+        self._child: _Child | None = None
         self._lock = threading.Lock()
 
-    def run(self, query: str, parameters: Mapping[str, Any], timeout: float) -> list[Row]:
-        request = json.dumps({"query": query, "parameters": dict(parameters)})
+    def run(
+        self, timeout: float, query: str, parameters: Mapping[str, Any] | None = None, **more: str
+    ) -> Any:
+        request = {"query": query, "parameters": dict(parameters or {}), **more}
+        try:
+            line = json.dumps({"request": request, "limit": result_limit.get()})
+        except (TypeError, ValueError) as error:
+            raise QueryError(f"parameters must be JSON values ({error})") from error
         with self._lock:
-            try:
-                reply = self._exchange(request, timeout)
-            except BaseException:
-                self.stop()  # or the next query would read this one's reply
-                raise
-        if "error" in reply:
-            raise QueryError(reply["error"])
-        rows: list[Row] = reply["rows"]
-        return rows
+            for _ in range(ATTEMPTS):
+                reply = self._attempt(line, timeout)
+                if "result" in reply:
+                    return reply["result"]
+                if "refusal" in reply:
+                    raise QueryError(reply["refusal"])
+                self.stop()  # its copy may be half changed
+                if "failure" in reply:
+                    shutil.rmtree(self._views_folder / CHECKPOINTS, ignore_errors=True)
+        raise StoreError(
+            reply.get("error")
+            or f"the query view failed ({reply['failure']}): check for free memory and disk space, "
+            f"or delete {self._views_folder}, which is rebuilt"
+        )
 
     def stop(self) -> None:
-        if process := self._process:
-            self._process = None
-            with suppress(BrokenPipeError), process:
-                process.kill()
+        if child := self._child:
+            self._child = None
+            child.stop()
 
-    def _exchange(self, request: str, timeout: float) -> Row:
-        if not self._process or self._process.poll() is not None:
-            self.stop()
-            self._process = subprocess.Popen(
-                self._command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            )
+    def _attempt(self, line: str, timeout: float) -> dict[str, Any]:
+        try:
+            if not (child := self._child) or not child.is_ready():
+                self.stop()
+                child = self._child = _Child(*self._arguments)
+            return child.exchange(line, timeout)
+        except OSError as error:
+            return {"failure": str(error)}
+        except BaseException:
+            self.stop()  # or the next query would read this one's reply
+            raise
+
+
+class _Child:
+    """A process of `answering`, and its scratch folder. Messages are lines of JSON."""
+
+    def __init__(self, language: str, uri: str, views_folder: Path) -> None:
+        (views_folder / DOCUMENTS).mkdir(0o700, parents=True, exist_ok=True)
+        self._scratch = mkdtemp(prefix="scratch-", dir=views_folder / DOCUMENTS)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "kgreason.store.answering", language, uri, self._scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"TMPDIR": self._scratch},
+        )
+        self.stop = weakref.finalize(self, _end, self._process, self._scratch)
+
+    def is_ready(self) -> bool:
+        return self._process.poll() is None and os.path.isdir(self._scratch)
+
+    def exchange(self, request: str, timeout: float) -> dict[str, Any]:
         process = self._process
         assert process.stdin
         assert process.stdout
@@ -64,18 +109,29 @@ class QueryWorker:
             expired.set()
             process.kill()
 
-        alarm = threading.Timer(timeout, expire)
+        timed, alarm = False, threading.Timer(timeout, expire)
         try:
             while (line := process.stdout.readline()).endswith(b"\n"):
-                message: Row = json.loads(line)
-                if "started" in message:  # building the view does not count against the query
-                    alarm.start()
-                elif "note" in message:
+                message: dict[str, Any] = json.loads(line)
+                if "note" in message:
                     log.warning("%s", message["note"])
-                else:
+                elif "timed" not in message:
                     return message
+                elif timed := message["timed"]:  # building a view does not count against a query
+                    alarm = threading.Timer(timeout, expire)
+                    alarm.start()
+                else:
+                    alarm.cancel()
         finally:
             alarm.cancel()
         if expired.is_set():
             raise QueryError(f"the query ran over {timeout:g} s: narrow it, or raise the timeout")
-        raise QueryError("the query engine stopped, perhaps for lack of memory: narrow the query")
+        if timed:
+            raise QueryError("the query engine stopped, perhaps for lack of memory: narrow it")
+        return {"failure": f"its process ended with status {process.wait()}"}
+
+
+def _end(process: "subprocess.Popen[bytes]", scratch: str) -> None:
+    with suppress(BrokenPipeError), process:
+        process.kill()
+    shutil.rmtree(scratch, ignore_errors=True)
