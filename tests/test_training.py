@@ -89,7 +89,7 @@ def test_packed_warrants_see_their_prompt_but_not_each_other():
 
 def test_a_parser_trained_on_one_text_reads_it_back(tmp_path, monkeypatch):
     gold = marked(tmp_path, "Hello. {1 P -2|The tea is cold}, yet {2 T|we drink it all}.")
-    fit_parser([gold], tmp_path, epochs=25, batch_characters=1)
+    fit_parser([gold], [], tmp_path, epochs=25, batch_characters=1)
     monkeypatch.setenv("KGREASON_WEIGHTS", str(tmp_path))
     monkeypatch.setenv("KGREASON_CACHE", str(tmp_path))
     found = kgreason.load(until="structure")(gold.text)

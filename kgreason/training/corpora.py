@@ -56,7 +56,7 @@ def essays(data: Path, split: Split) -> list[ArgumentGraph]:
     return [
         _read_essay(folder / "brat-project-final" / f"{row['ID']}.txt")
         for row in rows
-        if split == ("test" if row["SET"] == "TEST" else _train_or_dev(row["ID"]))
+        if split == ("test" if row["SET"] == "TEST" else train_or_dev(row["ID"]))
     ]
 
 
@@ -70,7 +70,7 @@ def everyday_texts(split: Split) -> list[ArgumentGraph]:
     if split == "test":
         return list(read_marked(WRITTEN / "genres.txt"))
     graphs = [g for path in sorted(WRITTEN.glob("structure/*.txt")) for g in read_marked(path)]
-    graphs = [graph for graph in graphs if _train_or_dev(graph.text) == split]
+    graphs = [graph for graph in graphs if train_or_dev(graph.text) == split]
     return graphs if split == "train" else [*graphs, *read_marked(WRITTEN / "opinion.txt")]
 
 
@@ -102,7 +102,7 @@ def read_marked(path: Path) -> Iterator[ArgumentGraph]:
         yield graph
 
 
-def _train_or_dev(key: str) -> Split:
+def train_or_dev(key: str) -> Split:
     return "dev" if zlib.crc32(key.encode()) % 10 == 0 else "train"
 
 

@@ -1,7 +1,7 @@
 """Trains the parser: a LoRA adapter and the heads, on essays, microtexts and everyday texts."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,7 +21,8 @@ from kgreason.structure import heads
 from kgreason.structure.heads import Heads, Indices, Span
 from kgreason.structure.windows import cut_windows
 from kgreason.training import corpora
-from kgreason.training.loop import SEED, Parameters, add_lora, fit, save_adapter
+from kgreason.training.gate_recipe import Labelled, fit_gate, labelled, published_texts
+from kgreason.training.loop import IN_BF16, SEED, Parameters, add_lora, fit, save_adapter
 
 BASE = "cross-encoder/nli-MiniLM2-L6-H768"
 EPOCHS = 6
@@ -37,11 +38,11 @@ def train_parser(data: Path, output: Path) -> None:
         *corpora.microtexts(data),
         *corpora.everyday_texts("train"),
     ]
-    fit_parser(graphs, output, EPOCHS, BATCH_CHARACTERS)
+    fit_parser(graphs, published_texts(data, "train"), output, EPOCHS, BATCH_CHARACTERS)
 
 
 def fit_parser(
-    graphs: list[ArgumentGraph], output: Path, epochs: int, batch_characters: int
+    graphs: list[ArgumentGraph], published: Sequence[Labelled], output: Path, epochs: int, batch_characters: int
 ) -> None:
     torch.manual_seed(SEED)
     folder = base_folder(BASE)
@@ -63,6 +64,18 @@ def fit_parser(
 
     batches = _batches(graphs, epochs, batch_characters)
     fit(parameters, batches, losses, RATE, output / "parser.checkpoint")
+    encoder.eval()
+
+    @torch.no_grad()
+    @torch.autocast("cpu", torch.bfloat16, enabled=IN_BF16)
+    def windows(text: str) -> list[torch.Tensor]:
+        return [
+            encoder(torch.tensor([window.token_ids])).last_hidden_state[0].float().mean(0)
+            for window in cut_windows(split_words(text), tokenizer)
+        ]
+
+    gate = fit_gate([*labelled(graphs), *published], windows)
+    weights["argues.weight"].data, weights["argues.bias"].data = gate
     save_adapter(parameters, output / "parser.safetensors", BASE, bits=8)
 
 
