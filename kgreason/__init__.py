@@ -11,6 +11,7 @@ from kgreason.argument import ArgumentGraph, Edge, ImplicitPremise, Inference, M
 from kgreason.errors import InputError, KgreasonError, ModelError, QueryError, StoreError
 
 if TYPE_CHECKING:
+    from kgreason.importing import import_knowledge, refresh
     from kgreason.pipeline import Reasoner, load
     from kgreason.store import Store, open_store
 
@@ -29,11 +30,20 @@ __all__ = [
     "Store",
     "StoreError",
     "Unit",
+    "import_knowledge",
     "load",
     "open_store",
+    "refresh",
 ]
 
-_LAZY = {"load": "pipeline", "Reasoner": "pipeline", "open_store": "store", "Store": "store"}
+_LAZY = {
+    "load": "pipeline",
+    "Reasoner": "pipeline",
+    "open_store": "store",
+    "Store": "store",
+    "import_knowledge": "importing",
+    "refresh": "importing",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,9 +3,9 @@ import gzip
 import numpy as np
 import pytest
 import torch
+from kgreason.knowledge.index import unpack
 
 import kgreason
-from kgreason.knowledge.index import unpack
 from kgreason.runtime.catalogue import Model
 from kgreason.training import corpora, loop, metrics
 from kgreason.training.parser_recipe import fit_parser

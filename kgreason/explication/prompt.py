@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kgreason.argument import Path
+from kgreason.knowledge.relations import clauses
 from kgreason.layout import one_line
 
 MAX_SIDE_CHARACTERS = 500
@@ -11,7 +12,8 @@ MIN_PATH_RELEVANCE = 0.3  # a weaker path costs time and leads the generator ast
 
 def warrant_prompt(premise: str, claim: str, kind: str, paths: Sequence[Path]) -> str:
     reason, claim = (one_line(side)[:MAX_SIDE_CHARACTERS].rstrip(". ") for side in (premise, claim))
-    facts = [f"Facts: {path.text}\n" for path in paths[:1] if path.relevance >= MIN_PATH_RELEVANCE]
+    best = [clauses(path.edges) for path in paths[:1] if path.relevance >= MIN_PATH_RELEVANCE]
+    facts = [f"Facts: {'; '.join(said)}\n" for said in best]
     if kind == "support":
         lead = f"Claim: {claim}\nEvidence: {reason}\nThis supports the claim because in general:"
     else:

@@ -1,120 +1,128 @@
-"""Links each unit to concepts, and gives each inference the paths most relevant to it."""
+"""The knowledge stage: links each unit to concepts, and gives each inference its paths."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
 
-import numpy as np
-
-from kgreason.argument import ArgumentGraph, Mention, Path
-from kgreason.knowledge.linking import link_concepts
-from kgreason.knowledge.relations import as_clause
-from kgreason.knowledge.search import Route, find_routes
+from kgreason.argument import ArgumentGraph, Mention, Path, Unit
+from kgreason.knowledge.entities import Entity, with_entities
+from kgreason.knowledge.linking import link_concepts, unknown_phrases
+from kgreason.knowledge.paths import (
+    MAX_PATHS,
+    Statement,
+    candidates,
+    cosines,
+    finalists,
+    most_relevant,
+)
 from kgreason.knowledge.snapshot import Snapshot
 from kgreason.layout import one_line
-from kgreason.runtime.catalogue import SENTENCE_ENCODER, starter_graph, starter_version
-from kgreason.runtime.encoder import Encoder, Vectors
+from kgreason.runtime.encoder import Encoder
 from kgreason.runtime.progress import track
-
-FINALISTS = 12
-MAX_PATHS = 3
-MIN_RELEVANCE = 0.08
-RUNNER_UP_SHARE = 0.6  # of the best path's relevance
-COST_WEIGHT = 0.6
-SHARED_END_COST = 0.35  # a concept that both sides name does not bridge their gap
-
-
-@dataclass(frozen=True)
-class Statement:
-    text: str
-    concepts: Sequence[Mention]
 
 
 @dataclass(frozen=True)
 class Explainer:
     snapshot: Snapshot
     encoder: Encoder
-
-    @classmethod
-    def load(cls) -> Self:
-        encoder = Encoder(SENTENCE_ENCODER)
-        return cls(Snapshot(starter_graph(), starter_version(), encoder), encoder)
+    fetch: Callable[[Sequence[str]], Snapshot | None] | None = None  # what an endpoint knows
+    entities: Callable[[str], list[Entity]] | None = None
 
     def __call__(self, graph: ArgumentGraph) -> ArgumentGraph:
         thesis = graph.thesis.text if graph.thesis else ""
-        statements = {}
-        for unit in graph.units:
-            context = one_line(f"{unit.text} {thesis}")
-            unit.concepts = link_concepts(self.snapshot, unit.text, context, unit.start or 0)
-            statements[unit.id] = Statement(one_line(unit.text), unit.concepts)
+        snapshots = self._snapshots([unit.text for unit in graph.units])
+        for unit in track(graph.units, "Linking concepts"):
+            unit.concepts = _placed(self._mentions(snapshots, unit.text, thesis), unit, graph.text)
         sides = graph.sides()
         for inference in track(graph.inferences, "Finding paths"):
-            premises, targets = sides[inference.id]
-            if premises and targets:
-                inference.paths = self._paths(statements[premises[0].id], statements[targets[0].id])
+            inference.paths = self._paths(snapshots, *map(_as_statement, sides[inference.id]))
         return graph
 
-    def paths(self, premise: str, claim: str) -> list[Path]:
+    def link(self, text: str) -> list[Mention]:
+        """The concepts in a text, and the phrases that no source knows, in reading order."""
+        snapshots = self._snapshots([text])
+        mentions = []
+        offset = 0
+        for part in track(passages(text), "Linking concepts"):
+            found = self._mentions(snapshots, part, "")
+            for mention in [*found, *unknown_phrases(self.snapshot, part, found)]:
+                start, end = (mention.start or 0) + offset, (mention.end or 0) + offset
+                mentions.append(replace(mention, start=start, end=end))
+            offset += len(part)
+        return sorted(mentions, key=lambda m: (m.start or 0, -(m.end or 0)))
+
+    def paths(self, premise: str, claim: str, ranking: str = "relevance") -> list[Path]:
         """The best paths between two statements that are not part of a document."""
-        sides = [one_line(premise), one_line(claim)]
-        context = " ".join(sides)
-        return self._paths(*(Statement(s, link_concepts(self.snapshot, s, context)) for s in sides))
+        snapshots = self._snapshots([premise, claim])
+        sides = self.statements(premise, claim, snapshots)
+        if ranking == "relevance":
+            return self._paths(snapshots, *sides)
+        from kgreason.knowledge.subgraph import rank_routes
 
-    def _paths(self, premise: Statement, target: Statement) -> list[Path]:
-        argument = f"{premise.text}. {target.text}."
-        topic = self.snapshot.direction(argument)
-        starts, goals = self._ends(premise, target, topic), self._ends(target, premise, topic)
-        finalists = self._finalists(starts, goals, topic)
-        if not finalists:
-            return []
-        paths = [self._as_path(route) for route in finalists]
-        vectors = self.encoder.embed([argument, *(path.text for path in paths)])
-        costs = np.array([route.cost for route in finalists])
-        relevances = vectors[1:] @ vectors[0] * np.exp(-COST_WEIGHT * (costs - 1).clip(0))
+        starts, goals = (list(side.concepts(self.snapshot)) for side in sides)
+        routes = rank_routes(self.snapshot, starts, goals, ranking)
+        found = list(islice(candidates(self.snapshot, routes), MAX_PATHS))
+        scores = cosines(self.encoder, _argument(*sides), found).tolist()
+        return [replace(c.path, relevance=round(s, 3)) for c, s in zip(found, scores, strict=True)]
 
-        floor = max(MIN_RELEVANCE, RUNNER_UP_SHARE * relevances.max())
-        chosen: list[Path] = []
-        covered: list[set[str]] = []
-        for number in np.argsort(-relevances, kind="stable"):
-            names = {self.snapshot.names[concept] for concept in finalists[number].concepts}
-            if relevances[number] >= floor and all(len(names & c) < 2 for c in covered):
-                paths[number].relevance = round(float(relevances[number]), 3)
-                chosen.append(paths[number])
-                covered.append(names)
-        return chosen[:MAX_PATHS]
+    def subgraph(self, pairs: Sequence[tuple[str, str]]) -> Any:
+        from kgreason.knowledge.subgraph import shortest_routes, subgraph
 
-    def _ends(self, side: Statement, other: Statement, topic: Vectors) -> dict[int, float]:
-        shared = {mention.id for mention in other.concepts}
-        concepts = [self.snapshot.number(mention.id) for mention in side.concepts]
-        costs = 0.7 * (0.6 - self.snapshot.vectors(concepts) @ topic).clip(0)
-        costs += [SHARED_END_COST * (mention.id in shared) for mention in side.concepts]
-        return dict(zip(concepts, costs.tolist(), strict=True))
+        mentioned, routes = [], []
+        for pair in pairs:
+            sides = self.statements(*pair, [self.snapshot])
+            starts, goals = (list(side.concepts(self.snapshot)) for side in sides)
+            mentioned += starts + goals
+            routes += shortest_routes(self.snapshot, starts, goals)
+        return subgraph(self.snapshot, mentioned, routes)
 
-    def _finalists(
-        self, starts: dict[int, float], goals: dict[int, float], topic: Vectors
-    ) -> list[Route]:
-        finalists: list[Route] = []
-        ends_seen: Counter[tuple[str, str]] = Counter()
-        for route in find_routes(self.snapshot, starts, goals, topic):
-            names = [self.snapshot.names[concept] for concept in route.concepts]
-            ends = names[0], names[-1]
-            both_shared = route.concepts[0] in goals and route.concepts[-1] in starts
-            # "school bus is a kind of bus" says nothing that its words do not.
-            same_word = set(ends[0].split()) & set(ends[1].split())
-            if both_shared or same_word or len(set(names)) < len(names) or ends_seen[ends] == 2:
-                continue
-            ends_seen[ends] += 1
-            finalists.append(route)
-            if len(finalists) == FINALISTS:
-                break
-        return finalists
+    def statements(self, premise: str, claim: str, snapshots: list[Snapshot]) -> list[Statement]:
+        return [
+            Statement(one_line(side), self._mentions(snapshots, side, other))
+            for side, other in ((premise, claim), (claim, premise))
+        ]
 
-    def _as_path(self, route: Route) -> Path:
-        edges = [self.snapshot.edge(number) for number in route.edges]
-        return Path(
-            relevance=0,
-            text="; ".join(as_clause(edge.head, edge.relation, edge.tail) for edge in edges),
-            concepts=[self.snapshot.ids[concept] for concept in route.concepts],
-            edges=edges,
-        )
+    def _snapshots(self, texts: Sequence[str]) -> list[Snapshot]:
+        if not self.fetch:
+            return [self.snapshot]
+        phrases = []
+        for text in (part for whole in texts for part in passages(whole)):
+            known = link_concepts(self.snapshot, text)
+            for mention in [*known, *unknown_phrases(self.snapshot, text, known)]:
+                phrases += [one_line(text[mention.start : mention.end]), mention.name]
+        return [self.snapshot, *filter(None, [self.fetch(phrases)])]
+
+    def _mentions(self, snapshots: list[Snapshot], text: str, context: str) -> list[Mention]:
+        found = (m for snapshot in snapshots for m in link_concepts(snapshot, text, context))
+        mentions = list({(m.start, m.end, m.id): m for m in found}.values())
+        return with_entities(text, mentions, self.entities(text)) if self.entities else mentions
+
+    def _paths(
+        self, snapshots: list[Snapshot], premise: Statement, target: Statement
+    ) -> list[Path]:
+        found = [c for snapshot in snapshots for c in finalists(snapshot, premise, target)]
+        return most_relevant(self.encoder, _argument(premise, target), found) if found else []
+
+
+def passages(text: str) -> list[str]:
+    """The text in pieces of a few sentences, each the context of its own words."""
+    return re.findall(r"(?s).{1,200}.{0,800}?(?:[.!?]\s+|\Z)|.{1,1000}(?:\s|\Z)|.{1,1000}", text)
+
+
+def _placed(mentions: list[Mention], unit: Unit, text: str) -> list[Mention]:
+    """With the document's offsets, where the unit stands there in one piece."""
+    if unit.start is None or not text.startswith(unit.text, unit.start):
+        return [replace(mention, start=None, end=None) for mention in mentions]
+    shift = unit.start
+    return [replace(m, start=(m.start or 0) + shift, end=(m.end or 0) + shift) for m in mentions]
+
+
+def _as_statement(units: list[Unit]) -> Statement:
+    text = "; ".join(one_line(unit.text) for unit in units)
+    return Statement(text, [mention for unit in units for mention in unit.concepts])
+
+
+def _argument(premise: Statement, target: Statement) -> str:
+    return f"{premise.text}. {target.text}."

@@ -1,64 +1,126 @@
 """Finds the concepts that a text mentions: phrases and words, each in the sense that fits."""
 
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
 import numpy as np
 
 from kgreason.argument import Mention
-from kgreason.knowledge.snapshot import Snapshot
-from kgreason.knowledge.words import FUNCTION_WORDS, HUB_WORDS, WORD, normal_form
+from kgreason.knowledge.names import term_id
+from kgreason.knowledge.snapshot import Meaning, Snapshot
+from kgreason.knowledge.vectors import unit_length
+from kgreason.knowledge.words import FUNCTION_WORDS, HUB_WORDS, WORD, label_form, normal_form
 from kgreason.runtime.encoder import Vectors
 
-LONGEST_PHRASE = 3
+LONGEST_PHRASE = 8
 FREQUENCY_WEIGHT = 0.06
+FAR_WEIGHT, NEAR_WEIGHT = 1.0, 3.0  # of a word in the context, and its extra for being next door
 _JOINING_WORDS = frozenset(["a", "an", "the", "of", "to", "their", "your", "our", "my", "its"])
+_EMPTY_WORDS = HUB_WORDS | FUNCTION_WORDS
+_WITHIN_PHRASE = re.compile(r"(?:\s*[-\u2010-\u2013&]?\s*|['\u2019]\s+|[./])")
 
 
-def link_concepts(snapshot: Snapshot, text: str, context: str, offset: int = 0) -> list[Mention]:
-    """Mentions in `text`, which stands at `offset` of its document. `context` picks the senses."""
+def link_concepts(snapshot: Snapshot, text: str, context: str = "") -> list[Mention]:
+    """The known concepts in `text`. Its words and those of `context` pick the senses."""
     matches = list(WORD.finditer(text))
     forms = [normal_form(match[0]) for match in matches]
-    context_words = [normal_form(word) for word in WORD.findall(context)]
+    vectors = np.array([snapshot.word_vector(form) for form in forms])
+    subject = FAR_WEIGHT * snapshot.text_vector(context)
+    places = np.arange(len(forms))
     mentions = []
     for first, form in enumerate(forms):
+        # "The Hague" is a name, but "the cost" is not.
+        if form in FUNCTION_WORDS and not all(m[0][0].isupper() for m in matches[first:][:2]):
+            continue
         for last in range(first, min(first + LONGEST_PHRASE, len(forms))):
-            phrase = forms[first : last + 1]
-            between = text[matches[last - 1].end() : matches[last].start()] if last > first else ""
-            if form in FUNCTION_WORDS or between.strip().strip("-"):
+            if last > first and not _adjoin(text, matches[last - 1], matches[last]):
                 break
-            if forms[last] in FUNCTION_WORDS or len(forms[last]) < 2 or forms[last].isdigit():
-                continue
-            if meanings := _meanings(snapshot, phrase):
-                start, end = matches[first].start(), matches[last].end()
+            phrase = forms[first : last + 1]
+            spellings = _spellings(snapshot, phrase)
+            if _has_content(snapshot, phrase):
                 # The word itself is close to all of its senses, so it would blur the choice.
-                around = snapshot.direction(" ".join(w for w in context_words if w not in phrase))
+                distances = np.maximum(first - places, places - last)
+                weights = (FAR_WEIGHT + NEAR_WEIGHT / distances.clip(1)) * (distances > 0)
+                around = subject + weights.astype(np.float32) @ vectors
                 mentions += [
                     Mention(
-                        start=offset + start,
-                        end=offset + end,
+                        start=matches[first].start(),
+                        end=matches[last].end(),
                         id=snapshot.ids[concept],
                         name=snapshot.names[concept],
+                        source=snapshot.source(concept),
                     )
-                    for concept in _choose(snapshot, meanings, around)
+                    for concept in _choose(snapshot, spellings, around)
                 ]
+            if not any(map(snapshot.begins_label, spellings)):
+                break
     return mentions
 
 
-def _meanings(snapshot: Snapshot, phrase: list[str]) -> list[tuple[int, int]]:
+def unknown_phrases(snapshot: Snapshot, text: str, known: Sequence[Mention]) -> list[Mention]:
+    """The names and noun phrases that no source knows as a whole."""
+    return [
+        unknown_mention(text, start, end)
+        for start, end in _noun_phrases(snapshot, text)
+        if not any((m.start or 0) <= start and end <= (m.end or 0) for m in known)
+    ]
+
+
+def unknown_mention(text: str, start: int, end: int) -> Mention:
+    name = label_form(text[start:end])
+    return Mention(start=start, end=end, id=term_id(name), name=name)
+
+
+def _adjoin(text: str, before: re.Match[str], after: re.Match[str]) -> bool:
+    return bool(_WITHIN_PHRASE.fullmatch(text, before.end(), after.start()))
+
+
+def _spellings(snapshot: Snapshot, phrase: list[str]) -> list[str]:
     lemmas = [snapshot.lemma(word) for word in phrase]
-    if set(lemmas) <= HUB_WORDS | FUNCTION_WORDS:
-        return []
-    spellings = (
-        lemmas,
-        [*phrase[:-1], lemmas[-1]],
-        [word for word in lemmas if word not in _JOINING_WORDS],
-    )
-    return next(filter(None, (snapshot.meanings(" ".join(words)) for words in spellings)), [])
+    bare = [word for word in lemmas if word not in _JOINING_WORDS] or lemmas
+    spellings = (lemmas, phrase, [*phrase[:-1], lemmas[-1]], bare)
+    return list(dict.fromkeys(map(" ".join, spellings)))
 
 
-def _choose(snapshot: Snapshot, meanings: list[tuple[int, int]], around: Vectors) -> list[int]:
-    """Each concept that stands for the word in all its senses (count 0), and the best one sense."""
-    chosen = [concept for concept, count in meanings if not count]
-    if senses := [(concept, count) for concept, count in meanings if count]:
-        concepts, counts = np.array(senses).T
-        fit = snapshot.vectors(concepts) @ around + FREQUENCY_WEIGHT * np.log(counts)
-        chosen.append(int(concepts[fit.argmax()]))
-    return chosen
+def _has_content(snapshot: Snapshot, phrase: list[str]) -> bool:
+    is_number = len(phrase) == 1 and (len(phrase[0]) < 2 or phrase[0].isdigit())
+    is_empty = all(snapshot.lemma(word) in _EMPTY_WORDS for word in phrase)
+    return not (is_number or is_empty or phrase[-1] in FUNCTION_WORDS)
+
+
+def _choose(snapshot: Snapshot, spellings: list[str], around: Vectors) -> list[int]:
+    """From each source, the concepts that the words always name, and the sense that fits best."""
+    meanings = [meaning for spelling in spellings for meaning in snapshot.meanings(spelling)]
+    # Categories have plural names.
+    meanings += [m for m in snapshot.meanings(f"{spellings[0]}s") if m.source == "dbpedia"]
+    chosen = [meaning.concept for meaning in meanings if not meaning.frequency]
+    for _, group in groupby(sorted(meanings, key=_source), key=_source):
+        concepts, frequencies, _ = zip(*group, strict=True)
+        if any(frequencies):
+            fit = snapshot.vectors(list(concepts)) @ unit_length(around)
+            fit += FREQUENCY_WEIGHT * np.log([frequency or 5 for frequency in frequencies])
+            chosen.append(concepts[fit.argmax()])
+    return list(dict.fromkeys(chosen))
+
+
+def _source(meaning: Meaning) -> str:
+    return meaning.source
+
+
+def _noun_phrases(snapshot: Snapshot, text: str) -> Iterator[tuple[int, int]]:
+    """Runs of adjectives, nouns and unknown words, judged by each word's commonest use."""
+    runs: list[list[tuple[re.Match[str], bool]]] = []
+    for match in WORD.finditer(text):
+        form = normal_form(match[0])
+        part = snapshot.part_of_speech(snapshot.lemma(form))
+        if not _has_content(snapshot, [form]) or part in ("v", "r"):
+            continue
+        if not (runs and _adjoin(text, runs[-1][-1][0], match)):
+            runs.append([])
+        elif runs[-1][-1][0][0].istitle() != match[0].istitle() and len(runs[-1]) > 1:
+            runs.append([])  # a name ends where its capitals do
+        runs[-1].append((match, part != "a"))
+    for run in runs:
+        if nouns := [match for match, is_noun in run if is_noun]:
+            yield run[0][0].start(), nouns[-1].end()

@@ -1,6 +1,13 @@
 """How each relation reads in a sentence, and how little it explains."""
 
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
+
+from kgreason.argument import Edge
+from kgreason.knowledge.names import split_name
+
+SAME_AS = "SameAs"
 
 
 class Relation(NamedTuple):
@@ -9,40 +16,92 @@ class Relation(NamedTuple):
     vagueness: float
 
 
+def _is(phrase: str, vagueness: float) -> Relation:
+    return Relation(f"is {phrase}", f"is not {phrase}", vagueness)
+
+
 RELATIONS = {
-    "Antonym": Relation("is the opposite of", "is not the opposite of", 0.25),
-    "AtLocation": Relation("is found at", "is not found at", 0.2),
+    "Antonym": _is("the opposite of", 0.25),
+    "AtLocation": _is("found at", 0.2),
+    "Broader": _is("a subtopic of", 0.05),
     "CapableOf": Relation("can", "cannot", 0.05),
     "Causes": Relation("causes", "does not cause", 0.0),
     "CausesDesire": Relation("makes one want to", "does not make one want to", 0.05),
-    "CreatedBy": Relation("is created by", "is not created by", 0.05),
+    "CreatedBy": _is("created by", 0.05),
     "DefinedAs": Relation("means", "does not mean", 0.15),
-    "DefinedBy": Relation("is defined in terms of", "is not defined in terms of", 0.25),
-    "DerivedFrom": Relation("is akin to", "is not akin to", 0.15),
+    "DefinedBy": _is("defined in terms of", 0.25),
+    "DerivedFrom": _is("akin to", 0.15),
     "Desires": Relation("wants", "does not want", 0.05),
+    "DistinctFrom": _is("distinct from", 0.3),
     "Entails": Relation("entails", "does not entail", 0.05),
+    "EtymologicallyDerivedFrom": _is("a word derived from", 0.6),
+    "EtymologicallyRelatedTo": _is("a word of the same origin as", 0.6),
+    "FormOf": _is("a form of", 0.1),
     "HasA": Relation("has", "does not have", 0.1),
     "HasContext": Relation("belongs to the field of", "is outside the field of", 0.2),
+    "HasFirstSubevent": Relation("begins with", "does not begin with", 0.15),
+    "HasLastSubevent": Relation("ends with", "does not end with", 0.15),
     "HasPrerequisite": Relation("requires", "does not require", 0.0),
     "HasProperty": Relation("is", "is not", 0.2),
     "HasSubevent": Relation("involves", "does not involve", 0.1),
-    "IsA": Relation("is a kind of", "is not a kind of", 0.15),
-    "LocatedNear": Relation("is found near", "is not found near", 0.3),
-    "MadeOf": Relation("is made of", "is not made of", 0.1),
-    "MotivatedByGoal": Relation("is done for", "is not done for", 0.0),
-    "PartOf": Relation("is part of", "is not part of", 0.1),
+    "InCategory": _is("in the category", 0.05),
+    "InstanceOf": _is("an instance of", 0.15),
+    "IsA": _is("a kind of", 0.15),
+    "LocatedNear": _is("found near", 0.3),
+    "MadeOf": _is("made of", 0.1),
+    "MannerOf": _is("a way to", 0.15),
+    "MotivatedByGoal": _is("done for", 0.0),
+    "ObstructedBy": _is("hindered by", 0.0),
+    "PartOf": _is("part of", 0.1),
     "ReceivesAction": Relation("can undergo", "cannot undergo", 0.15),
-    "RelatedTo": Relation("is related to", "is not related to", 0.4),
-    "SimilarTo": Relation("is similar to", "is not similar to", 0.2),
-    "UsedFor": Relation("is used for", "is not used for", 0.05),
+    "RelatedTo": _is("related to", 0.4),
+    SAME_AS: _is("the same as", 0.0),
+    "SimilarTo": _is("similar to", 0.2),
+    "SymbolOf": _is("a symbol of", 0.3),
+    "Synonym": Relation("means the same as", "does not mean the same as", 0.1),
+    "UsedFor": _is("used for", 0.05),
 }
+_BY_WORDS = {
+    split_name(name).replace(" ", ""): name
+    for known in RELATIONS
+    for name in (known, f"Not{known}")
+}
+_AUXILIARIES = ("can", "cannot", "may", "must", "will", "should", "do", "did", "had", "are", "were")
+_PREPOSITIONS = ("of", "by", "in", "to", "for", "with", "from", "on", "at", "as", "than")
+
+
+def usual_name(relation: str) -> str:
+    """`used for` and `USED_FOR` are `UsedFor`. An unknown relation keeps its name."""
+    return _BY_WORDS.get(split_name(relation).replace(" ", ""), relation)
 
 
 def vagueness(relation: str) -> float:
     """That one thing is not a kind of another is true of nearly any pair."""
-    return RELATIONS[relation.removeprefix("Not")].vagueness + 0.15 * relation.startswith("Not")
+    known = RELATIONS.get(relation.removeprefix("Not"))
+    return known.vagueness + 0.15 * relation.startswith("Not") if known else 0.05
 
 
-def as_clause(head: str, relation: str, tail: str) -> str:
-    known = RELATIONS[relation.removeprefix("Not")]
-    return f"{head} {known.negated_phrase if relation.startswith('Not') else known.phrase} {tail}"
+def clauses(edges: Sequence[Edge]) -> list[str]:
+    """A step between namesakes, such as from one source into another, goes without saying."""
+    said = [edge for edge in edges if edge.head.lower() != edge.tail.lower()] or edges
+    return [_wording(edge.relation).format(edge.head, edge.tail) for edge in said]
+
+
+def as_sentence(edges: Sequence[Edge]) -> str:
+    *first, last = clauses(edges)
+    sentence = f"{', '.join(first)}, and {last}." if first else f"{last}."
+    return sentence[0].upper() + sentence[1:]
+
+
+@cache
+def _wording(relation: str) -> str:
+    if known := RELATIONS.get(relation.removeprefix("Not")):
+        return f"{{}} {known.negated_phrase if relation.startswith('Not') else known.phrase} {{}}"
+    words = split_name(relation.rpartition("/")[2]) or "related to"
+    first, last = words.split()[0], words.split()[-1]
+    words = words.replace("{", "{{").replace("}", "}}")
+    if first in _AUXILIARIES or (first.endswith("s") and not first.endswith(("ss", "us", "sis"))):
+        return f"{{}} {words} {{}}"  # "treats", "is part of"
+    if last in _PREPOSITIONS:
+        return f"{{}} is {words} {{}}"  # "known for"
+    return f"{{}} {words} {{}}" if words.endswith("ed") else f"the {words} of {{}} is {{}}"

@@ -1,157 +1,138 @@
-"""An index laid out for search: memory-mapped adjacency (CSR) and a cheap vector a concept."""
+"""The knowledge laid out for search, in memory-mapped columns that open at once at any size."""
 
-import logging
+import json
+import mmap
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kgreason.argument import Edge
 from kgreason.knowledge import words
-from kgreason.knowledge.index import unpack
-from kgreason.knowledge.relations import vagueness
-from kgreason.runtime.cache import cached
+from kgreason.knowledge.vectors import token_vectors
+from kgreason.runtime.catalogue import starter_graph
 from kgreason.runtime.encoder import Encoder, Vectors
-from kgreason.runtime.progress import track
-
-log = logging.getLogger(__name__)
 
 Integers = NDArray[np.integer[Any]]
 
-LAYOUT_VERSION = 1  # raise it when _build writes something else
-DIMENSIONS = 128
-HUB_DEGREE = 700
-DEFINING = ("DefinedBy", "IsA", "SimilarTo")
+LAYOUT_VERSION = 2  # raise it when indexing.py or merge.py writes something else
+REMEMBERED_WORDS = 100_000
+
+
+class Meaning(NamedTuple):
+    concept: int
+    frequency: int  # as in `batches.Label`
+    source: str
+
+
+class Strings:
+    def __init__(self, path: Path, offsets: Integers) -> None:
+        with path.open("rb") as file:
+            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._offsets = offsets.data
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __getitem__(self, row: int) -> str:
+        return self._data[self._offsets[row] : self._offsets[row + 1]].decode()
 
 
 class Snapshot:
-    def __init__(self, index: Path, version: str, encoder: Encoder) -> None:
-        folder = cached(
-            f"{version}-{LAYOUT_VERSION}", lambda target: _build(index, encoder, target)
-        )
-        self._columns = columns = {
+    def __init__(self, folder: Path, encoder: Encoder) -> None:
+        self.columns = columns = {
             path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")
         }
-        self.ids, self.names = unpack(columns["ids"]), unpack(columns["names"])
-        self._relations, self._sources = unpack(columns["relations"]), unpack(columns["sources"])
-        self._labels = unpack(columns["labels"])
-        irregular = unpack(columns["irregular"])
-        self._irregular = dict(zip(irregular[::2], irregular[1::2], strict=False))
-        self._tokenizer = encoder.tokenizer
+        self.ids, self.names, self.glosses, self._labels = (
+            Strings(folder / f"{name}.utf8", columns[f"{name}_offsets"])
+            for name in ("ids", "names", "glosses", "labels")
+        )
+        codes = json.loads((folder / "codes.json").read_bytes())
+        self._relations: list[str] = codes["relation"]
+        self._sources: list[str] = codes["source"]
+        with np.load(starter_graph()) as starter:
+            forms = starter["irregular"].tobytes().decode().split("\0")
+        self._irregular = dict(zip(forms[::2], forms[1::2], strict=True))
+        self._tokenizer, self._token_vectors = encoder.tokenizer, token_vectors(encoder)
         self.degree: Integers = columns["degree"]
         self.is_hub: NDArray[np.bool_] = columns["is_hub"]
         self.edge_cost: Vectors = columns["edge_cost"]
-        self.lemma = lru_cache(maxsize=100_000)(self._lemma)
+        self.lemma = lru_cache(REMEMBERED_WORDS)(self._lemma)
+        self.meanings = lru_cache(REMEMBERED_WORDS)(self._meanings)
+        self.word_vector = lru_cache(REMEMBERED_WORDS)(self._word_vector)
 
-    def meanings(self, label: str) -> list[tuple[int, int]]:
-        """The concepts that a lemma or phrase names, each with how often it does."""
-        rows = slice(bisect_left(self._labels, label), bisect_right(self._labels, label))
-        concepts, counts = self._columns["label_concept"][rows], self._columns["label_count"][rows]
-        return list(zip(concepts.tolist(), counts.tolist(), strict=True))
+    def begins_label(self, phrase: str) -> bool:
+        row = bisect_left(self._labels, f"{phrase} ")
+        return row < len(self._labels) and self._labels[row].startswith(f"{phrase} ")
 
-    def number(self, concept_id: str) -> int:
-        return bisect_left(self.ids, concept_id)
+    def number(self, concept_id: str) -> int | None:
+        row = bisect_left(self.ids, concept_id)
+        return row if row < len(self.ids) and self.ids[row] == concept_id else None
 
-    def neighbours(self, concepts: Integers) -> tuple[Integers, Integers, Integers]:
-        """Every step from `concepts`, either way: its position among them, its edge and its end."""
-        counts = self.degree[concepts]
+    def source(self, concept: int) -> str:
+        return self._sources[self.columns["concept_source"][concept]]
+
+    def neighbours(self, concepts: Integers, most: int) -> tuple[Integers, Integers, Integers]:
+        """The `most` cheapest steps from each concept: its position, the edge and its other end."""
+        counts = np.minimum(self.degree[concepts], most)
         origin = np.repeat(np.arange(len(concepts)), counts)
-        shifts = self._columns["first_step"][concepts] - (np.cumsum(counts) - counts)
+        shifts = self.columns["first_step"][concepts] - (np.cumsum(counts) - counts)
         steps = np.arange(len(origin)) + shifts[origin]
-        return origin, self._columns["step_edge"][steps], self._columns["step_end"][steps]
+        return origin, self.columns["step_edge"][steps], self.columns["step_end"][steps]
 
     def vectors(self, concepts: Integers | list[int]) -> Vectors:
         """Of length 1, so that their products are cosines."""
-        vectors: Vectors = self._columns["vectors"][concepts].astype(np.float32) / 127
+        vectors: Vectors = self.columns["vectors"][concepts] * np.float32(1 / 127)
         return vectors
 
-    def direction(self, text: str) -> Vectors:
-        """A text's vector in the space of the concepts' vectors."""
-        token_ids = self._tokenizer.encode(text, add_special_tokens=False).ids
-        return _unit_length(self._columns["token_vectors"][token_ids].sum(axis=0))
+    def text_vector(self, text: str) -> Vectors:
+        """In the space of the concepts' vectors, but not scaled."""
+        return sum(map(self.word_vector, words.label_form(text).split()), self.word_vector(""))
 
     def edge(self, number: int) -> Edge:
-        head, tail = self._columns["head"][number], self._columns["tail"][number]
+        head, tail = self.columns["head"][number], self.columns["tail"][number]
         return Edge(
             head=self.names[head],
-            relation=self._relations[self._columns["relation"][number]],
+            relation=self._relations[self.columns["relation"][number]],
             tail=self.names[tail],
             head_id=self.ids[head],
             tail_id=self.ids[tail],
-            source=self._sources[self._columns["source"][number]],
-            score=round(float(self._columns["score"][number]), 2),
+            source=self._sources[self.columns["source"][number]],
+            score=round(float(self.columns["score"][number]), 3),
         )
 
     def content_lemmas(self, text: str) -> list[str]:
-        forms = map(words.normal_form, words.WORD.findall(text))
+        forms = words.label_form(text).split()
         return [self.lemma(form) for form in forms if form not in words.FUNCTION_WORDS]
+
+    def part_of_speech(self, lemma: str) -> str | None:
+        """The commonest of "n", "v", "a" and "r", by the endings of WordNet's ids."""
+        counts: Counter[str] = Counter()
+        for concept, frequency, source in self.meanings(lemma):
+            if source == "wordnet":
+                counts[self.ids[concept][-1].replace("s", "a")] += frequency
+        return max(counts, key=counts.__getitem__, default=None)
+
+    def _meanings(self, label: str) -> tuple[Meaning, ...]:
+        first = bisect_left(self._labels, label)
+        if first == len(self._labels) or self._labels[first] != label:
+            return ()
+        rows = slice(first, bisect_right(self._labels, label, first))
+        concepts = self.columns["label_concept"][rows].tolist()
+        frequencies = self.columns["frequency"][rows].tolist()
+        return tuple(map(Meaning, concepts, frequencies, map(self.source, concepts)))
 
     def _lemma(self, word: str) -> str:
         def frequency(label: str) -> float:
-            return sum(count + 0.1 for _, count in self.meanings(label))
+            return sum(meaning.frequency + 0.1 for meaning in self.meanings(label))
 
         return words.lemma(word, self._irregular, frequency)
 
-
-def _build(index: Path, encoder: Encoder, folder: Path) -> None:
-    log.info("Indexing the knowledge graph for search, once.")
-    columns = dict(np.load(index))
-    names, relations = unpack(columns["names"]), unpack(columns["relations"])
-    head, tail, relation = columns["head"], columns["tail"], columns["relation"]
-    starts = np.concatenate([head, tail])
-    order = np.argsort(starts, kind="stable")
-    degree = np.bincount(starts, minlength=len(names))
-    token_vectors, vectors = _static_vectors(names, encoder)
-
-    # Crowd facts and words in a definition are doubtful where the two names have nothing in common.
-    unrelatedness = (0.4 - np.einsum("ij,ij->i", vectors[head], vectors[tail])).clip(0)
-    doubt = 1 - columns["score"].astype(np.float32)
-
-    # A name does not tell senses apart, but the concepts that define them do.
-    defining = np.isin(relation, [n for n, name in enumerate(relations) if name in DEFINING])
-    context = np.zeros_like(vectors)
-    np.add.at(context, head[defining], vectors[tail[defining]])
-    vectors = _unit_length(vectors + 0.8 * _unit_length(context))
-
-    vague = np.array([vagueness(name) for name in relations], np.float32)
-    empty_words = words.HUB_WORDS | words.FUNCTION_WORDS
-    columns |= {
-        "degree": degree,
-        "first_step": np.cumsum(degree) - degree,
-        "step_edge": (order % len(head)).astype(np.int32),
-        "step_end": np.concatenate([tail, head])[order],
-        "is_hub": (degree > HUB_DEGREE) | [set(name.split()) <= empty_words for name in names],
-        "edge_cost": vague[relation] + 0.6 * doubt + unrelatedness * (0.4 + 2 * doubt),
-        "token_vectors": token_vectors,
-        "vectors": np.rint(vectors * 127).astype(np.int8),
-    }
-    for name, column in columns.items():
-        np.save(folder / name, column)
-
-
-def _static_vectors(names: list[str], encoder: Encoder) -> tuple[Vectors, Vectors]:
-    """Encoding every name takes too long, so each token is encoded once and names are sums."""
-    encoded = encoder.tokenizer.encode_batch_fast(names, add_special_tokens=False)
-    token_ids = np.concatenate([item.ids for item in encoded]).astype(np.int64)
-    owners = np.repeat(np.arange(len(names)), [len(item) for item in encoded])
-    used = np.unique(token_ids)
-    pieces = [encoder.tokenizer.id_to_token(token).removeprefix("##") for token in used.tolist()]
-    embedded = np.concatenate(
-        [encoder.embed(pieces[n : n + 500]) for n in track(range(0, len(used), 500), "Indexing")]
-    )
-    embedded -= embedded.mean(axis=0)
-    components = np.linalg.eigh(embedded.T @ embedded)[1][:, -DIMENSIONS:]
-    weights = np.array([0.1 if piece in words.FUNCTION_WORDS else 1 for piece in pieces])
-    token_vectors = np.zeros((encoder.tokenizer.get_vocab_size(), DIMENSIONS), np.float32)
-    token_vectors[used] = _unit_length(embedded @ components) * weights[:, None]
-    vectors = np.zeros((len(names), DIMENSIONS), np.float32)
-    np.add.at(vectors, owners, token_vectors[token_ids])
-    return token_vectors, _unit_length(vectors)
-
-
-def _unit_length(vectors: Vectors) -> Vectors:
-    scaled: Vectors = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-6)
-    return scaled
+    def _word_vector(self, word: str) -> Vectors:
+        token_ids = self._tokenizer.encode(word, add_special_tokens=False).ids
+        vector: Vectors = self._token_vectors[token_ids].sum(axis=0)
+        return vector

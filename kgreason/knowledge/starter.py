@@ -1,7 +1,6 @@
 """The starter graph's file: concepts, labels, facts and irregular forms, as compressed columns."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -69,13 +68,6 @@ def read_starter() -> Iterator[Batch]:
     ):
         for start in range(0, len(table), BATCH_ROWS):
             yield Batch(kind, table.slice(start, BATCH_ROWS))
-
-
-@cache
-def irregular_forms() -> dict[str, str]:
-    with np.load(starter_graph()) as file:
-        words = _unpack(file["irregular"])
-    return dict(zip(words[::2], words[1::2], strict=False))
 
 
 def _pack(strings: Sequence[str]) -> NDArray[np.uint8]:

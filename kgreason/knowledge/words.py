@@ -44,6 +44,11 @@ def normal_form(word: str) -> str:
     return "not" if word.endswith("n't") else word.partition("'")[0]
 
 
+def label_form(text: str) -> str:
+    """How labels are compared: their words in normal form, with nothing else between them."""
+    return " ".join(map(normal_form, WORD.findall(text)))
+
+
 def lemma(word: str, irregular: Mapping[str, str], frequency: Callable[[str], float]) -> str:
     """The commonest known word that `word` can be a form of. Unknown words have frequency 0."""
     own = frequency(word)

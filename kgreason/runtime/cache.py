@@ -18,14 +18,25 @@ log = logging.getLogger(__name__)
 MANIFEST = "manifest.json"
 
 
+def cache_root() -> Path:
+    return Path(os.environ.get("KGREASON_CACHE") or user_cache_path("kgreason"))
+
+
+def forget_others(prefix: str, keep: Path) -> None:
+    """Deletes the whole folders whose names have this prefix. A process using one is unharmed."""
+    for manifest in cache_root().glob(f"{prefix}*/{MANIFEST}"):
+        if manifest.parent != keep and manifest.parent.suffix != ".partial":
+            shutil.rmtree(manifest.parent, ignore_errors=True)
+
+
 def cached(name: str, build: Callable[[Path], None]) -> Path:
     """The cache's folder `name`, which `build` fills if it is missing or damaged."""
-    root = Path(os.environ.get("KGREASON_CACHE") or user_cache_path("kgreason"))
+    root = cache_root()
     folder = root / name
     if _is_whole(folder):
         return folder
     try:
-        root.mkdir(parents=True, exist_ok=True)
+        root.mkdir(parents=True, exist_ok=True, mode=0o700)
         with FileLock(root / f"{name}.lock"):
             if not _is_whole(folder):  # another process may have built it while we waited
                 _build(folder, build)

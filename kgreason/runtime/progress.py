@@ -13,3 +13,16 @@ display: ContextVar[Display | None] = ContextVar("display", default=None)
 def track(items: Sequence[Item], description: str) -> Iterator[Item]:
     show = display.get()
     return iter(show(items, description) if show else items)
+
+
+def meter(total_bytes: int, description: str) -> Callable[[int], None]:
+    """For work on a stream: call the result with the number of bytes done so far."""
+    megabytes, shown = track(range(total_bytes // 10**6), f"{description} (MB)"), 0
+
+    def advance(done: int) -> None:
+        nonlocal shown
+        while shown <= done // 10**6:
+            next(megabytes, None)
+            shown += 1
+
+    return advance

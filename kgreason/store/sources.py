@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,7 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from kgreason.errors import InputError, StoreError
-from kgreason.runtime.catalogue import starter_version
+from kgreason.runtime.catalogue import starter_graph, starter_version
 
 if TYPE_CHECKING:
     from kgreason.knowledge.batches import Batch
@@ -34,7 +35,9 @@ class Source:
 def starter_source() -> Source:
     licence = "CC BY 4.0; WordNet licence"
     version = "ConceptNet 4, WordNet 3.0"
-    return Source(STARTER, STARTER, "shipped", version, licence, digest=starter_version())
+    with zipfile.ZipFile(starter_graph()) as columns:  # one byte a fact, after numpy's header
+        facts = columns.getinfo("source.npy").file_size - 128
+    return Source(STARTER, STARTER, "shipped", version, licence, facts, starter_version())
 
 
 class SourceKeeper(ABC):

@@ -13,7 +13,16 @@ from kgreason.runtime.catalogue import Model
 from kgreason.runtime.encoder import Encoder
 from kgreason.runtime.progress import track
 from kgreason.structure.decoding import Scores, best_spans, best_tree, log_softmax
-from kgreason.structure.heads import BEGIN, INSIDE, KINDS, OUTSIDE, THESIS, Heads, Indices, candidate_parents
+from kgreason.structure.heads import (
+    BEGIN,
+    INSIDE,
+    KINDS,
+    OUTSIDE,
+    THESIS,
+    Heads,
+    Indices,
+    candidate_parents,
+)
 from kgreason.structure.windows import cut_windows
 
 MAX_RESTATEMENTS = 2  # a long text has many local conclusions, and they are claims

@@ -42,7 +42,11 @@ def train_parser(data: Path, output: Path) -> None:
 
 
 def fit_parser(
-    graphs: list[ArgumentGraph], published: Sequence[Labelled], output: Path, epochs: int, batch_characters: int
+    graphs: list[ArgumentGraph],
+    published: Sequence[Labelled],
+    output: Path,
+    epochs: int,
+    batch_characters: int,
 ) -> None:
     torch.manual_seed(SEED)
     folder = base_folder(BASE)

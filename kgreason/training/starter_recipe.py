@@ -4,25 +4,19 @@ import ast
 import gzip
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator
 from functools import cache
 from pathlib import Path
 
 from kgreason.knowledge import words
-from kgreason.knowledge.index import Concept, Fact, write_index
+from kgreason.knowledge.batches import Concept, Fact, Label
+from kgreason.knowledge.importers.wndb import PARTS, Synset, read_synsets
+from kgreason.knowledge.importers.wordnet import pointer_facts
+from kgreason.knowledge.names import CONCEPTNET, name_of
 from kgreason.knowledge.relations import RELATIONS
+from kgreason.knowledge.starter import write_starter
 from kgreason.training.corpora import corpus_folder
 
-TERM = "http://conceptnet.io/c/en/"
-SYNSET = "http://wordnet-rdf.princeton.edu/wn30/"
-PARTS = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
-POINTERS = {
-    **{"@": "IsA", "@i": "IsA", "#p": "PartOf", "#m": "PartOf", "%s": "MadeOf", "*": "Entails"},
-    **{">": "Causes", "!": "Antonym", "&": "SimilarTo", ";c": "HasContext"},
-    **{"+": "DerivedFrom", "\\": "DerivedFrom"},
-}
-SYMMETRIC = ("!", "&", "+")
 OFFENSIVE_USAGES = ("ethnic slur", "obscenity", "disparagement")
 RENAMED = {
     "ConceptuallyRelatedTo": "RelatedTo",
@@ -31,78 +25,55 @@ RENAMED = {
 }
 # A word game filled these relations with guesses, so one vote is not enough for them.
 GUESSED = ("AtLocation", "DefinedAs", "HasA", "HasProperty", "IsA", "LocatedNear", "RelatedTo")
+DOUBTFUL = ("InstanceOf", "ObstructedBy", "SymbolOf")
 COMMON_SENSES = 2  # of each part of speech; rarer ones are kept only if seen in tagged text
 KEY_WORDS = 5
 
 
-@dataclass(frozen=True)
-class Synset:
-    concept: Concept
-    pointers: list[tuple[str, str]]
-    definition: str
-
-
 def build_starter(data: Path, output: Path) -> None:
     wordnet = corpus_folder(data, "wordnet-3.0")
-    synsets = {synset.concept.id: synset for synset in _read_synsets(wordnet)}
+    synsets = {synset.id: synset for synset in read_synsets(wordnet)}
+    labels = {name: _common_labels(synset) for name, synset in synsets.items()}
+    names = {n: max(labels[n], key=labels[n].__getitem__, default="") for n in synsets}
     irregular = _read_irregular(wordnet)
     frequency: Counter[str] = Counter()
     offensive: Counter[str] = Counter()
-    for synset in list(synsets.values()):
-        frequency.update(synset.concept.labels)
-        usages = [synsets[target].concept.name for mark, target in synset.pointers if mark == ";u"]
-        if any(usage in OFFENSIVE_USAGES for usage in usages):
-            offensive.update(synset.concept.labels)
-            synset.concept.labels.clear()
+    for name, synset in synsets.items():
+        frequency.update(labels[name])
+        if any(mark == ";u" and names[to] in OFFENSIVE_USAGES for mark, to in synset.pointers):
+            offensive.update(labels.pop(name))
     vocabulary = {word for word, count in frequency.items() if offensive[word] < count / 3}
-    senses = {name: synset for name, synset in synsets.items() if synset.concept.labels}
+    senses = {name: own for name, own in labels.items() if own}
 
     @cache
     def lemma(word: str) -> str:
         return words.lemma(word, irregular, frequency.__getitem__)
 
-    facts = [
-        *_pointer_facts(senses),
-        *_definition_facts(senses, lemma, vocabulary),
-        *_conceptnet_facts(corpus_folder(data, "conceptnet4-english"), vocabulary),
-    ]
+    facts = list(_conceptnet_facts(corpus_folder(data, "conceptnet4-english"), vocabulary))
+    for name, own in senses.items():
+        facts += [
+            f for f in pointer_facts(synsets[name]) if f.head_id == name and f.tail_id in senses
+        ]
+        facts += _definition_facts(synsets[name], own, lemma, vocabulary)
     mentions = Counter(name for fact in facts for name in (fact.head_id, fact.tail_id))
     # A phrase that only one unconfirmed fact names is mostly someone's stray sentence.
     facts = [f for f in facts if f.score > 0.5 or min(mentions[f.head_id], mentions[f.tail_id]) > 1]
-    terms = [name.removeprefix(TERM).replace("_", " ") for name in mentions if TERM in name]
-    concepts = [Concept(_term_id(term), term, {term: 0}) for term in terms]
-    concepts += [synset.concept for synset in senses.values()]
-    write_index(output / "starter.npz", concepts, facts, irregular)
+    terms = [Concept(iri, name_of(iri), "conceptnet") for iri in mentions if CONCEPTNET in iri]
+    write_starter(
+        output / "starter.npz",
+        [*terms, *(Concept(name, names[name], "wordnet") for name in senses)],
+        [
+            *(Label(term.id, term.name) for term in terms),
+            *(Label(name, *label) for name, own in senses.items() for label in own.items()),
+        ],
+        facts,
+        irregular,
+    )
 
 
-def _read_synsets(folder: Path) -> Iterator[Synset]:
-    """A synset's labels are the lemmas that commonly mean it, with their sense counts plus one."""
-    counts = {}
-    for line in (folder / "index.sense").read_text("ascii").splitlines():
-        key, offset, rank, count = line.split()
-        word, _, details = key.partition("%")
-        if int(count) or int(rank) <= COMMON_SENSES:
-            counts[word, offset, "nvara"[int(details[0]) - 1]] = int(count) + 1
-    for part, letter in PARTS.items():
-        for line in (folder / f"data.{part}").read_text("ascii").splitlines():
-            if line.startswith(" "):
-                continue
-            record, _, gloss = line.partition(" | ")
-            offset, _, _, size, *rest = record.split()
-            lemmas = [word.partition("(")[0] for word in rest[: 2 * int(size, 16) : 2]]
-            pointer_count, *rest = rest[2 * len(lemmas) :]
-            pointers = [
-                (rest[n], f"{SYNSET}{rest[n + 1]}-{rest[n + 2]}")
-                for n in range(0, 4 * int(pointer_count), 4)
-            ]
-            labels = {
-                re.sub("[_-]", " ", word.lower()): counts[word.lower(), offset, letter]
-                for word in lemmas
-                if (word.lower(), offset, letter) in counts
-            }
-            name = max(labels, key=labels.__getitem__, default=lemmas[0])
-            definition = re.sub(r"\(.*?\)", "", gloss.partition('"')[0])
-            yield Synset(Concept(f"{SYNSET}{offset}-{letter}", name, labels), pointers, definition)
+def _common_labels(synset: Synset) -> dict[str, int]:
+    """The words that commonly mean a synset, with their sense counts plus one."""
+    return {word: n + 1 for word, rank, n in synset.senses if n or rank <= COMMON_SENSES}
 
 
 def _read_irregular(folder: Path) -> dict[str, str]:
@@ -110,23 +81,17 @@ def _read_irregular(folder: Path) -> dict[str, str]:
     return {form: base for form, base, *_ in map(str.split, reversed(lines)) if form.isalpha()}
 
 
-def _pointer_facts(senses: dict[str, Synset]) -> Iterator[Fact]:
-    for name, synset in senses.items():
-        for mark, target in synset.pointers:
-            if mark in POINTERS and target in senses and not (mark in SYMMETRIC and target < name):
-                yield Fact(name, POINTERS[mark], target, "wordnet", 1.0)
-
-
 def _definition_facts(
-    senses: dict[str, Synset], lemma: Callable[[str], str], vocabulary: set[str]
-) -> Iterator[Fact]:
+    synset: Synset, labels: Container[str], lemma: Callable[[str], str], vocabulary: set[str]
+) -> list[Fact]:
     """A definition's words are not told apart by sense, so these edges join the two sources."""
-    for name, synset in senses.items():
-        found = dict.fromkeys(map(lemma, re.findall("[a-z]{3,}", synset.definition.lower())))
-        dull = (words.FUNCTION_WORDS, words.HUB_WORDS, synset.concept.labels)
-        key_words = [w for w in found if w in vocabulary and not any(w in some for some in dull)]
-        for word in key_words[:KEY_WORDS]:
-            yield Fact(name, "DefinedBy", _term_id(word), "wordnet", 0.9)
+    definition = re.sub(r"\(.*?\)", "", synset.gloss.partition('"')[0])
+    found = dict.fromkeys(map(lemma, re.findall("[a-z]{3,}", definition.lower())))
+    dull = (words.FUNCTION_WORDS, words.HUB_WORDS, labels)
+    key_words = [w for w in found if w in vocabulary and not any(w in some for some in dull)]
+    return [
+        Fact(synset.id, "DefinedBy", _term_id(w), "wordnet", 0.9) for w in key_words[:KEY_WORDS]
+    ]
 
 
 def _conceptnet_facts(folder: Path, vocabulary: set[str]) -> Iterator[Fact]:
@@ -137,7 +102,7 @@ def _conceptnet_facts(folder: Path, vocabulary: set[str]) -> Iterator[Fact]:
             if head != tail and all(_is_plain_term(term, vocabulary) for term in (head, tail)):
                 details = ast.literal_eval(literal)
                 relation = RENAMED.get(details["rel"], details["rel"])
-                if relation in RELATIONS:
+                if relation in RELATIONS and relation not in DOUBTFUL:
                     votes[head, relation, tail] += details["score"] * (-1) ** (details["freq"] < 0)
     for (head, relation, tail), balance in votes.items():
         if abs(balance) > (relation in GUESSED):
@@ -153,4 +118,4 @@ def _is_plain_term(term: str, vocabulary: set[str]) -> bool:
 
 
 def _term_id(term: str) -> str:
-    return TERM + term.replace(" ", "_")
+    return CONCEPTNET + term.replace(" ", "_")

@@ -9,8 +9,8 @@ import torch
 from torch.nn.functional import cross_entropy
 from transformers import AutoModelForCausalLM
 
+from kgreason.background import Background
 from kgreason.explication.prompt import warrant_prompt
-from kgreason.knowledge.explainer import Explainer
 from kgreason.runtime.engine import load_tokenizer
 from kgreason.runtime.hub import base_folder
 from kgreason.runtime.progress import track
@@ -80,7 +80,7 @@ def fit_generator(recipe: Recipe, rows: list[WarrantRow], output: Path) -> None:
 
 def _examples(rows: list[WarrantRow], base: Path) -> list[Example]:
     chance = random.Random(SEED)
-    explainer, tokenizer = Explainer.load(), load_tokenizer(base)
+    explainer, tokenizer = Background().explainer(), load_tokenizer(base)
     examples = []
     for row in track(rows, "Finding paths"):
         paths = explainer.paths(row.premise, row.claim) if chance.random() < PATH_SHARE else []

@@ -1,0 +1,134 @@
+"""Imports knowledge into a store, and redoes the analyses that predate it."""
+
+import logging
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from kgreason.argument import ArgumentGraph
+from kgreason.errors import InputError
+from kgreason.knowledge.importers import IMPORTERS, importer, published
+from kgreason.pipeline import Reasoner
+from kgreason.runtime.progress import track
+from kgreason.store import Store
+from kgreason.store.sources import STARTER, Source, starter_source
+
+log = logging.getLogger(__name__)
+
+KINDS = (*IMPORTERS, "neo4j", STARTER)
+
+
+def import_knowledge(
+    store: Store,
+    kind: str,
+    *paths: str | os.PathLike[str],
+    name: str | None = None,
+    query: str | None = None,
+    licence: str | None = None,
+) -> Source:
+    """Adds a source, or replaces the one of its name. A failure leaves the knowledge as it was.
+
+    A path is a file, a folder or an address. With none, the publisher's dump is downloaded.
+    """
+    if kind not in KINDS:
+        raise ValueError(f"kind is one of {KINDS}, not {kind!r}")
+    if kind == STARTER:
+        from kgreason.knowledge.starter import read_starter
+
+        return store.write_source(starter_source(), read_starter())
+    if name is not None and (not name.strip() or name in (STARTER, "predicted", "generated")):
+        raise InputError(f"a source cannot be named {name!r}: choose another name")
+    if query and kind != "neo4j":
+        raise InputError("only a neo4j import takes a query: leave it out")
+    dump = published().get(kind, {})
+    places = [os.fspath(path) for path in paths] or dump.get("addresses")
+    if not places:
+        raise InputError(f"{kind} has no published dump: give a path or an address")
+    source = Source(
+        name or _default_name(kind, [os.fspath(path) for path in paths]),
+        kind,
+        " ".join(map(_origin, places)) + (f" {query}" if query else ""),
+        None if paths else dump["version"],
+        licence or dump.get("licence"),
+    )
+    earlier = next((known for known in store.sources() if known.name == source.name), None)
+    same = (
+        earlier
+        and earlier.kind == kind
+        and (kind in published() or earlier.origin == source.origin)
+    )
+    if earlier and not (name or same):
+        raise InputError(
+            f"the source {source.name} came from {earlier.origin}: "
+            f"give --name {source.name} to replace it, or another name to keep both"
+        )
+    source = (
+        _read_neo4j(store, source, places, query)
+        if kind == "neo4j"
+        else _read(store, source, places)
+    )
+    if earlier:
+        log.info("Replaced the source %s, which came from %s.", source.name, earlier.origin)
+    return source
+
+
+def outdated(store: Store) -> list[str]:
+    """The documents whose paths were found in other knowledge than the store has now."""
+    current = store.knowledge_version()
+    rows = store.documents()
+    return [row["id"] for row in rows if row["versions"].get("knowledge", current) != current]
+
+
+def refresh(store: Store) -> Iterator[ArgumentGraph]:
+    """Analyses each outdated document again, with the options that it had, and stores it."""
+    store.refresh_sources()
+    reasoner = None
+    for document_id in track(outdated(store), "Documents"):
+        if graph := store.find(document_id):
+            if not reasoner or reasoner.options != graph.options:
+                reasoner = Reasoner(store, **graph.options)
+            graph = reasoner(graph)
+            store.add(graph)
+            yield graph
+
+
+def _read(store: Store, source: Source, places: list[str]) -> Source:
+    from kgreason.knowledge.importers.download import download
+
+    downloads = {place: download(place) for place in places if _is_address(place)}
+    files = [downloads.get(place) or Path(place).expanduser() for place in places]
+    spent = True
+    try:
+        return store.write_source(source, importer(source.kind)(files, source.name))
+    except BaseException as error:
+        spent = isinstance(error, InputError)  # a sound download is kept for the next try
+        raise
+    finally:
+        for path in downloads.values() if spent else ():
+            shutil.rmtree(path.parent, ignore_errors=True)
+
+
+def _read_neo4j(store: Store, source: Source, places: list[str], query: str | None) -> Source:
+    from kgreason.knowledge.importers.neo4j import read_neo4j
+
+    return store.write_source(source, read_neo4j(places[0], query, source.name))
+
+
+def _default_name(kind: str, paths: list[str]) -> str:
+    """DBpedia comes as many files, so one of them imported alone replaces no other."""
+    if kind in ("conceptnet", "wordnet", "neo4j") or not paths:
+        return kind
+    stems = "+".join(Path(_origin(path)).name.partition(".")[0] or kind for path in paths)
+    return f"dbpedia:{stems}" if kind == "dbpedia" else stems
+
+
+def _origin(place: str) -> str:
+    if "://" not in place:
+        return str(Path(place).expanduser().resolve())
+    scheme, _, rest = place.partition("://")
+    return f"{scheme}://{rest.rpartition('@')[2]}"  # without a password
+
+
+def _is_address(place: str) -> bool:
+    return place.startswith(("http://", "https://"))

@@ -1,0 +1,115 @@
+"""Chooses the few paths that best explain how one statement bears on another."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from kgreason.argument import Mention, Path
+from kgreason.knowledge.relations import as_sentence
+from kgreason.knowledge.search import Bounds, Route, Terrain, find_routes, relevance_terrain
+from kgreason.knowledge.snapshot import Snapshot
+from kgreason.knowledge.vectors import unit_length
+from kgreason.runtime.encoder import Encoder, Vectors
+
+FINALISTS = 8
+MAX_PATHS = 3
+MAX_ENDS = 40  # of one side: those nearest the argument's subject
+MIN_RELEVANCE = 0.08
+RUNNER_UP_SHARE = 0.6  # of the best path's relevance
+COST_WEIGHT = 0.6
+SHARED_END_COST = 0.35  # a concept that both sides name does not bridge their gap
+PART_END_COST = 0.15  # "card" says less than the "credit card" that it stands in
+
+
+class Statement(NamedTuple):
+    text: str
+    mentions: Sequence[Mention]
+
+    def concepts(self, snapshot: Snapshot) -> dict[int, Mention]:
+        numbers = ((snapshot.number(mention.id), mention) for mention in self.mentions)
+        return {number: mention for number, mention in numbers if number is not None}
+
+
+class Candidate(NamedTuple):
+    path: Path
+    names: frozenset[str]
+    cost: float
+
+
+def terrain_between(snapshot: Snapshot, premise: Statement, target: Statement) -> Terrain:
+    topic = unit_length(snapshot.text_vector(f"{premise.text} {target.text}"))
+    starts, goals = (
+        _ends(snapshot, side, other, topic)
+        for side, other in ((premise, target), (target, premise))
+    )
+    return relevance_terrain(snapshot, starts, goals, topic)
+
+
+def finalists(snapshot: Snapshot, premise: Statement, target: Statement) -> list[Candidate]:
+    terrain = terrain_between(snapshot, premise, target)
+    shared = set(terrain.starts.tolist()) & set(terrain.goals.tolist())
+    routes = (
+        route
+        for route in find_routes(snapshot, terrain, Bounds())
+        if not {route.concepts[0], route.concepts[-1]} <= shared
+    )
+    return list(islice(candidates(snapshot, routes), FINALISTS))
+
+
+def candidates(snapshot: Snapshot, routes: Iterable[Route]) -> Iterator[Candidate]:
+    """The routes that say something, each wording once, and two at most between the same ends."""
+    seen: set[tuple[str, ...]] = set()
+    ends_seen: Counter[tuple[str, str]] = Counter()
+    for route in routes:
+        walked = [snapshot.names[concept].lower() for concept in route.concepts]
+        names = tuple(name for name, _ in groupby(walked))
+        ends = names[0], names[-1]
+        if names in seen or len(set(names)) < len(names) or ends_seen[ends] == 2:
+            continue
+        # "school bus is a kind of bus" says nothing that its words do not.
+        first, last = (set(snapshot.content_lemmas(name)) for name in ends)
+        if first <= last or last <= first:
+            continue
+        seen.add(names)
+        ends_seen[ends] += 1
+        edges = [snapshot.edge(number) for number in route.edges]
+        ids = [snapshot.ids[concept] for concept in route.concepts]
+        path = Path(relevance=0, text=as_sentence(edges), concepts=ids, edges=edges)
+        yield Candidate(path, frozenset(names), route.cost)
+
+
+def most_relevant(encoder: Encoder, argument: str, found: Sequence[Candidate]) -> list[Path]:
+    """Relevance is the cosine between a path and the argument, lowered for a high cost."""
+    costs = np.array([candidate.cost for candidate in found])
+    relevances = cosines(encoder, argument, found) * np.exp(-COST_WEIGHT * (costs - 1).clip(0))
+    floor = max(MIN_RELEVANCE, RUNNER_UP_SHARE * relevances.max(initial=0))
+    chosen: list[Candidate] = []
+    for number in np.argsort(-relevances, kind="stable"):
+        candidate = found[number]
+        if relevances[number] >= floor and all(len(candidate.names & c.names) < 2 for c in chosen):
+            candidate.path.relevance = round(float(relevances[number]), 3)
+            chosen.append(candidate)
+    return [candidate.path for candidate in chosen[:MAX_PATHS]]
+
+
+def cosines(encoder: Encoder, argument: str, found: Sequence[Candidate]) -> Vectors:
+    vectors = encoder.embed([argument, *(candidate.path.text for candidate in found)])
+    return vectors[1:] @ vectors[0]
+
+
+def _ends(
+    snapshot: Snapshot, side: Statement, other: Statement, topic: Vectors
+) -> dict[int, float]:
+    shared = {mention.id for mention in other.mentions}
+    spans = {(mention.start or 0, mention.end or 0) for mention in side.mentions}
+    parts = {a for a in spans for b in spans if a != b and b[0] <= a[0] and a[1] <= b[1]}
+    concepts = side.concepts(snapshot)
+    costs = 0.7 * (0.6 - snapshot.vectors(list(concepts)) @ topic).clip(0)
+    costs += [
+        SHARED_END_COST * (m.id in shared) + PART_END_COST * ((m.start, m.end) in parts)
+        for m in concepts.values()
+    ]
+    return dict(sorted(zip(concepts, costs.tolist(), strict=True), key=lambda e: e[1])[:MAX_ENDS])
