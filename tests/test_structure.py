@@ -48,6 +48,12 @@ def test_a_text_with_no_argument_gets_no_thesis(parser, text):
     assert parser(text).units == []
 
 
+def test_an_argument_after_a_long_report_is_found(parser, letter):
+    report = "The ferry left at noon. It carried forty cars. The crossing took an hour.\n\n" * 120
+    assert parser(report).units == []
+    assert parser(report + letter).thesis.start > len(report)
+
+
 def test_offsets_hold_with_crlf_emoji_and_wraps(parser, letter):
     text = textwrap.fill(letter.replace("Councillor", "Councillor 👩‍⚖️📚"), 40).replace("\n", "\r\n")
     graph = parser(text)

@@ -26,7 +26,7 @@ def shortest_routes(snapshot: Snapshot, starts: list[int], goals: list[int]) -> 
 
 
 def subgraph(snapshot: Snapshot, mentioned: Sequence[int], routes: Iterable[Route]) -> Any:
-    """The routes and the mentioned concepts' neighbours, as a `MultiDiGraph` keyed by concept id."""
+    """The routes and the mentioned concepts' neighbours, as a `MultiDiGraph` of concept ids."""
     graph = nx.MultiDiGraph()
     around = snapshot.neighbours(np.array(mentioned, np.int32), NEIGHBOURS)[1]
     for concept in mentioned:

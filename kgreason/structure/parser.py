@@ -26,6 +26,9 @@ from kgreason.structure.heads import (
 from kgreason.structure.windows import cut_windows
 
 MAX_RESTATEMENTS = 2  # a long text has many local conclusions, and they are claims
+# Logits that a window argues. A long report has a doubtful window or two, and still no thesis.
+SURELY_ARGUES = 2.0
+SURELY_DOES_NOT = -2.0
 
 
 class Token(NamedTuple):
@@ -72,13 +75,14 @@ class Parser:
         """Fills the graph, and returns each word's scores for the three tags."""
         graph.units, graph.inferences = [], []
         vectors, paragraphs, word_scores = [], [], [np.empty((0, 3), np.float32)]
-        paragraph = 0
+        paragraph, arguing = 0, []
         for window in track(cut_windows(words, self.tokenizer), "Reading"):
             tokens = self.encode(window.token_ids)
             argues, tag_logits = self.heads.score_window(window, tokens)
             tag_scores = log_softmax(tag_logits)
             word_scores.append(tag_scores)
-            spans = best_spans(window.words, tag_scores) if argues > 0 else []
+            spans = best_spans(window.words, tag_scores) if argues > SURELY_DOES_NOT else []
+            arguing.append(argues)
             numbers = paragraph + np.cumsum([word.gap == "\n" for word in window.words])
             paragraph = numbers[-1]
             if spans:
@@ -95,6 +99,8 @@ class Parser:
                         kind="premise",
                     )
                 )
+        if graph.units and sum(arguing) <= 0 and max(arguing) <= SURELY_ARGUES:
+            graph.units = []
         if graph.units:
             self._link_units(graph, np.concatenate(vectors), np.array(paragraphs))
             graph.assign_roles()

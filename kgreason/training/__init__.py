@@ -16,6 +16,7 @@ TASKS = {
     "essays-dev": "evaluation:development_essays",
     "everyday": "evaluation:everyday",
     "everyday-dev": "evaluation:development_everyday",
+    "reports": "evaluation:reports",
     "explanations": "evaluation:explanations",
 }
 

@@ -6,6 +6,7 @@ from kgreason.argument import ArgumentGraph
 from kgreason.pipeline import Reasoner
 from kgreason.runtime.progress import track
 from kgreason.training import corpora, metrics
+from kgreason.training.published import published_texts
 
 Figures = dict[str, float]
 
@@ -24,6 +25,18 @@ def everyday(_data: Path, _generator: str) -> Figures:
 
 def development_everyday(_data: Path, _generator: str) -> Figures:
     return _overlapping(corpora.everyday_texts("dev"))
+
+
+def reports(data: Path, _generator: str) -> Figures:
+    reasoner = Reasoner(until="structure")
+    texts = published_texts(data, "test")
+    found = [(argues, bool(reasoner(text).units)) for text, argues in track(texts, "Evaluating")]
+    return {
+        "reports and stories": sum(not argues for argues, _ in found),
+        "argument invented": found.count((False, True)),
+        "comments": sum(argues for argues, _ in found),
+        "argument missed": found.count((True, False)),
+    }
 
 
 def explanations(_data: Path, generator: str) -> Figures:

@@ -21,13 +21,15 @@ from kgreason.structure import heads
 from kgreason.structure.heads import Heads, Indices, Span
 from kgreason.structure.windows import cut_windows
 from kgreason.training import corpora
-from kgreason.training.gate_recipe import Labelled, fit_gate, labelled, published_texts
-from kgreason.training.loop import IN_BF16, SEED, Parameters, add_lora, fit, save_adapter
+from kgreason.training.loop import SEED, Parameters, add_lora, fit, save_adapter
+from kgreason.training.mixing import UNMARKED, mixed_texts
+from kgreason.training.published import Labelled, published_texts
 
 BASE = "cross-encoder/nli-MiniLM2-L6-H768"
 EPOCHS = 6
 RANK = 32
 RATE = 7e-4
+MIXED_RATE = 3e-4
 BATCH_CHARACTERS = 2500
 ATTACK_WEIGHT = 1.5
 
@@ -68,18 +70,9 @@ def fit_parser(
 
     batches = _batches(graphs, epochs, batch_characters)
     fit(parameters, batches, losses, RATE, output / "parser.checkpoint")
-    encoder.eval()
-
-    @torch.no_grad()
-    @torch.autocast("cpu", torch.bfloat16, enabled=IN_BF16)
-    def windows(text: str) -> list[torch.Tensor]:
-        return [
-            encoder(torch.tensor([window.token_ids])).last_hidden_state[0].float().mean(0)
-            for window in cut_windows(split_words(text), tokenizer)
-        ]
-
-    gate = fit_gate([*labelled(graphs), *published], windows)
-    weights["argues.weight"].data, weights["argues.bias"].data = gate
+    if published:
+        batches = _batches(mixed_texts(graphs, published, random.Random(SEED)), 1, batch_characters)
+        fit(parameters, batches, losses, MIXED_RATE, output / "parser-mixed.checkpoint")
     save_adapter(parameters, output / "parser.safetensors", BASE, bits=8)
 
 
@@ -142,8 +135,11 @@ def _text_losses(
                 spans.append((first, past))
                 found[unit.id] = numbers[first]
         argues, tag_logits = layers.score_window(window, tokens)
-        yield 0.3 * binary_cross_entropy_with_logits(argues, torch.tensor(float(bool(spans))))
-        yield cross_entropy(tag_logits, tags, reduction="sum") / 60
+        unmarked = graph.metadata.get(UNMARKED)
+        truth = torch.tensor(float(bool(spans or unmarked)))
+        yield 0.3 * binary_cross_entropy_with_logits(argues, truth)
+        if not unmarked:
+            yield cross_entropy(tag_logits, tags, reduction="sum") / 60
         if spans:
             vectors.append(layers.pool_units(window, tokens, spans))
     if vectors:
