@@ -1,11 +1,10 @@
 import gzip
 
-import numpy as np
 import pytest
 import torch
-from kgreason.knowledge.index import unpack
 
 import kgreason
+from kgreason.knowledge.starter import read_starter
 from kgreason.runtime.catalogue import Model
 from kgreason.training import corpora, loop, metrics
 from kgreason.training.parser_recipe import fit_parser
@@ -104,7 +103,7 @@ def test_the_generator_recipe_writes_an_adapter(tmp_path, monkeypatch):
     assert all(weight.any() for weight in model.lora().values())
 
 
-def test_the_starter_recipe_keeps_direction_and_negation(tmp_path):
+def test_the_starter_recipe_keeps_direction_and_negation(tmp_path, monkeypatch):
     wordnet, conceptnet = tmp_path / "wordnet-3.0", tmp_path / "conceptnet4-english"
     wordnet.mkdir()
     conceptnet.mkdir()
@@ -112,16 +111,19 @@ def test_the_starter_recipe_keeps_direction_and_negation(tmp_path):
         (wordnet / f"data.{part}").touch()
         (wordnet / f"{part}.exc").write_text("geese goose\n")
     (wordnet / "data.noun").write_text(
-        "01 05 n 01 goose 0 001 @ 02 n 0000 | a loud bird\n02 05 n 01 bird 0 000 | it flies\n"
+        "00000001 05 n 01 goose 0 001 @ 00000002 n 0000 | a loud bird\n"
+        "00000002 05 n 01 bird 0 000 | it flies\n"
     )
-    (wordnet / "index.sense").write_text("goose%1:05:00:: 01 1 3\nbird%1:05:00:: 02 1 9\n")
+    (wordnet / "index.sense").write_text(
+        "goose%1:05:00:: 00000001 1 3\nbird%1:05:00:: 00000002 1 9\n"
+    )
     with gzip.open(conceptnet / "conceptnet_en.graph.gz", "wt") as file:
         file.write("bird\tgoose\t{'freq': -5, 'score': 2, 'rel': u'Desires'}\n")
     build_starter(tmp_path, tmp_path)
-    index = np.load(tmp_path / "starter.npz")
-    names, relations = unpack(index["names"]), unpack(index["relations"])
-    facts = zip(index["head"], index["relation"], index["tail"], strict=True)
-    assert {(names[head], relations[r], names[tail]) for head, r, tail in facts} == {
+    monkeypatch.setenv("KGREASON_WEIGHTS", str(tmp_path))
+    concepts, _, facts = read_starter()
+    names = {concept.id: concept.name for concept in concepts.rows()}
+    assert {(names[f.head_id], f.relation, names[f.tail_id]) for f in facts.rows()} == {
         ("goose", "IsA", "bird"),
         ("goose", "DefinedBy", "bird"),
         ("bird", "NotDesires", "goose"),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from kgreason.argument import ArgumentGraph, ImplicitPremise, Inference, Path
+from kgreason.argument import ImplicitPremise, Inference, Path
 from kgreason.explication.novelty import adds_something
 from kgreason.explication.prompt import warrant_prompt
 from kgreason.layout import one_line
@@ -35,19 +35,6 @@ class WarrantWriter:
     @cached_property
     def _generator(self) -> Generator:
         return Generator(self.model)
-
-    def __call__(self, graph: ArgumentGraph, budget: int) -> ArgumentGraph:
-        """Fills the `budget` inferences nearest the thesis, and marks the others as deferred."""
-        sides = graph.sides()
-        gaps: list[Gap] = []
-        for _, inference in sorted(graph.walk(), key=lambda step: step[0]):
-            premise, target = ("; ".join(u.text for u in side) for side in sides[inference.id])
-            given = any(found.origin != "model" for found in inference.implicit_premises)
-            if premise and target and inference.kind != "rephrase" and not given:
-                inference.implicit_premises, inference.deferred = [], len(gaps) >= budget
-                gaps.append((premise, target, inference))
-        self.fill(gaps[:budget], 1)
-        return graph
 
     def fill(self, gaps: Sequence[Gap], keep: int) -> None:
         count = max(CANDIDATES, keep + 2)
