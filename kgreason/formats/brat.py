@@ -65,6 +65,8 @@ def document(file: InputFile) -> ArgumentGraph:
     graph.units = sorted(units, key=lambda unit: unit.spans)
     if others:
         graph.extra["brat"] = others
+    if labels := sorted({u.label for u in units if u.label and u.kind == "premise"}):
+        file.note(f"spans of type {', '.join(labels[:8])} are read as premises")
     if unknown := sorted({line.split()[1] for line in others if line[0] == "R"}):
         file.note(f"relations of type {', '.join(unknown)} are kept, but not as inferences")
     return links.connect(graph, found)

@@ -9,19 +9,19 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 from kgreason.argument import ArgumentGraph, Inference, Unit
-from kgreason.formats.looks import FILLS, INK, LOOKS, MUTED, PAPER, caption
+from kgreason.formats.looks import FILLS, INK, LOOKS, MUTED, PAPER, Look, caption
 from kgreason.formats.losses import Losses
 from kgreason.formats.markup import escape
 from kgreason.outline import Branch, tree
 
-COLUMNS = 3
-CARD_WIDTH, THESIS_WIDTH = 250, 520
+CARD_WIDTHS = (400, 300, 240)  # in one, two or three columns
+THESIS_WIDTH = 520
 PADDING, GAP, GUTTER, MARGIN = 10, 10, 22, 20
 INDENT, STEM = 20, 10  # a child's left edge and the line down to it, from its parent's edge
 DEEPEST_INDENT = 24
 PILL_HEIGHT = 22
 FONT_SIZE, SMALL_SIZE = 13, 11
-LINE = "#8a93a1"
+_PLAIN = Look("", "#7d8694", dashed=False)
 
 
 @dataclass
@@ -45,7 +45,7 @@ class _Stack:
     height: float = 0
 
     def add(self, box: _Box, level: int) -> None:
-        self.height += GAP / 2 if isinstance(box.branch.parent, Inference) else GAP * 1.4
+        self.height += GAP / 2 if box.branch.parent and isinstance(box.branch.node, Unit) else GAP * 1.4
         box.x, box.y = INDENT * min(level, DEEPEST_INDENT), self.height
         self.boxes.append(box)
         self.width, self.height = max(self.width, box.x + box.width), box.y + box.height
@@ -90,12 +90,13 @@ def draw(graph: ArgumentGraph) -> str:
 
 def _columns(branches: list[Branch], top_depth: int) -> list[_Stack]:
     """Each subtree goes, whole, into the column that is shortest so far."""
-    columns = [_Stack() for _ in range(COLUMNS)]
+    subtrees = sum(branch.depth == top_depth for branch in branches)
+    columns = [_Stack() for _ in CARD_WIDTHS[:subtrees]]
     for branch in branches:
         if branch.depth == top_depth:
             column = min(columns, key=lambda c: c.height)
-        column.add(_box(branch, CARD_WIDTH, FONT_SIZE), branch.depth)
-    return [column for column in columns if column.boxes]
+        column.add(_box(branch, CARD_WIDTHS[len(columns) - 1], FONT_SIZE), branch.depth)
+    return columns
 
 
 def _place(columns: list[_Stack], width: float, top: float) -> float:
@@ -122,19 +123,21 @@ def _connectors(column: _Stack) -> Iterator[str]:
     for box in column.boxes:
         node, parent = box.branch.node, boxes.get(id(box.branch.parent))
         if parent:
-            stem, foot = min(parent.x + STEM, box.x - INDENT + STEM), parent.y + parent.foot
-            # A premise's line has the look of its inference, and an undercut's has its own.
-            styled = node if isinstance(node, Inference) else parent.branch.node
-            own = styled if isinstance(parent.branch.node, Inference) else None
-            yield _line(f"M{box.x:g} {box.y + box.ear:g}H{stem:g}V{foot:g}", own)
+            stem, foot = box.x - INDENT + STEM, parent.y + parent.foot
+            # A premise's line has the look of its inference. An undercut's runs beside it.
+            styled = parent.branch.node
+            if isinstance(styled, Inference):
+                stem, styled = (stem - 5, node) if isinstance(node, Inference) else (stem + 4, styled)
+            look = LOOKS[styled.kind] if isinstance(styled, Inference) else _PLAIN
+            yield _line(f"M{stem:g} {foot:g}V{box.y + box.ear:g}H{box.x:g}", look)
             if isinstance(node, Inference):
-                yield _arrow(stem, foot, LOOKS[node.kind].colour if own else LINE)
+                yield _arrow(stem, foot, look)
 
 
 def _box(branch: Branch, width: float, size: float) -> _Box:
     node = branch.node
     if isinstance(node, Inference):
-        return _inference_box(branch, node)
+        return _inference_box(branch, node, width)
     inner = width - 2 * PADDING
     head = _wrap(caption(node), inner, SMALL_SIZE * 1.1)
     lines = ["(shown in full elsewhere)"] if branch.repeated else _wrap(node.text, inner, size)
@@ -151,9 +154,9 @@ def _box(branch: Branch, width: float, size: float) -> _Box:
     return _Box(branch, body, width, height, height, 15)
 
 
-def _inference_box(branch: Branch, node: Inference) -> _Box:
+def _inference_box(branch: Branch, node: Inference, room: float) -> _Box:
     look = LOOKS[node.kind]
-    head = _wrap(caption(node), CARD_WIDTH, SMALL_SIZE * 1.1)
+    head = _wrap(caption(node), room, SMALL_SIZE * 1.1)
     width = round(max(_width(line, SMALL_SIZE * 1.1) for line in head)) + 2 * PADDING
     foot = PILL_HEIGHT + _leading(SMALL_SIZE) * (len(head) - 1)
     # Objections are hollow and dashed, and the others solid, so they differ in grey too.
@@ -161,7 +164,7 @@ def _inference_box(branch: Branch, node: Inference) -> _Box:
     unsaid = [
         line
         for premise in node.implicit_premises
-        for line in _wrap(f"Unsaid: {premise.text}", CARD_WIDTH, SMALL_SIZE + 1)
+        for line in _wrap(f"Unsaid: {premise.text}", room, SMALL_SIZE + 1)
     ]
     body = (
         f'<rect width="{width}" height="{foot:g}" rx="{PILL_HEIGHT // 2}" fill="{fill}" '
@@ -170,7 +173,7 @@ def _inference_box(branch: Branch, node: Inference) -> _Box:
         + _text(unsaid, INDENT + 2, foot + 3, SMALL_SIZE + 1, look.colour, 'font-style="italic"')
     )
     height = foot + _leading(SMALL_SIZE + 1) * len(unsaid) + 3 * bool(unsaid)
-    return _Box(branch, body, max(width, INDENT + CARD_WIDTH), height, foot, PILL_HEIGHT / 2)
+    return _Box(branch, body, 2 * PADDING + room, height, foot, PILL_HEIGHT / 2)
 
 
 def _group(box: _Box) -> str:
@@ -180,15 +183,13 @@ def _group(box: _Box) -> str:
     return f'<g{named} transform="translate({box.x:g} {box.y:g})">{box.body}</g>'
 
 
-def _line(path: str, inference: Unit | Inference | None = None) -> str:
-    look = LOOKS[inference.kind] if isinstance(inference, Inference) else None
-    dash = ' stroke-dasharray="4 3"' if look and look.dashed else ""
-    colour = look.colour if look else LINE
-    return f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="1.5"{dash}/>'
+def _line(path: str, look: Look = _PLAIN) -> str:
+    dash = ' stroke-dasharray="4 3"' * look.dashed
+    return f'<path d="{path}" fill="none" stroke="{look.colour}" stroke-width="1.5"{dash}/>'
 
 
-def _arrow(x: float, y: float, colour: str = LINE) -> str:
-    return f'<path d="M{x:g} {y + 1:g}l5 9h-10z" fill="{colour}"/>'
+def _arrow(x: float, y: float, look: Look = _PLAIN) -> str:
+    return f'<path d="M{x:g} {y:g}l4.5 9h-9z" fill="{look.colour}"/>'
 
 
 def _text(lines: list[str], x: float, top: float, size: float, colour: str, style: str = "") -> str:
