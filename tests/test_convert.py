@@ -66,13 +66,18 @@ def test_every_writer_takes_every_shape(graph, name):
 def test_maps_and_outlines_hold_every_part_of_a_tangle():
     groups = list(ElementTree.fromstring(draw(tangle())).iter(f"{SVG}g"))
     assert {g.get("data-unit") for g in groups} == {None, *"abcd"}
-    assert sorted(filter(None, (g.get("data-inference") for g in groups))) == [f"i{n}" for n in range(5)]
+    assert sorted(filter(None, (g.get("data-inference") for g in groups))) == [
+        f"i{n}" for n in range(5)
+    ]
     assert all(outline(tangle()).count(f"Say {name}") == 1 for name in "abcd")
 
 
 def test_a_long_chain_is_drawn():
     units = [Unit(id=f"u{n}", start=None, end=None, text="So", kind="claim") for n in range(1500)]
-    links = [Inference(id=f"i{n}", premises=[f"u{n + 1}"], target=f"u{n}", kind="support") for n in range(1499)]
+    links = [
+        Inference(id=f"i{n}", premises=[f"u{n + 1}"], target=f"u{n}", kind="support")
+        for n in range(1499)
+    ]
     assert draw(ArgumentGraph(text="", units=units, inferences=links)).count("data-unit") == 1500
 
 
@@ -86,7 +91,9 @@ def test_the_thesis_is_on_top_and_no_cards_overlap(graph):
             cards[name] = x, y, x + float(size["width"]), y + float(size["height"])
     assert all(cards["u1"][3] < card[1] for name, card in cards.items() if name != "u1")
     for a in cards.values():
-        touching = [b for b in cards.values() if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]]
+        touching = [
+            b for b in cards.values() if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+        ]
         assert touching == [a]
 
 
@@ -132,7 +139,9 @@ def test_dot_escapes_quotes_backslashes_and_entities(nasty):
 
 def test_argdown(nasty):
     argdown = only(nasty, "argdown")
-    assert r'[u1]: \=SUM(A1) \<script\>alert("x")\</script\> \\N &amp; \[a\]: \*b\* \// c' in argdown
+    assert (
+        r'[u1]: \=SUM(A1) \<script\>alert("x")\</script\> \\N &amp; \[a\]: \*b\* \// c' in argdown
+    )
     assert "<i2>\n  + [u3]: It is heavy #premise\n  _ [u4]: We drive #premise" in argdown
 
 
@@ -193,7 +202,9 @@ def test_an_input_is_never_replaced(run, saved, tmp_path):
 
 def test_several_documents_go_to_a_folder(run, saved, tmp_path):
     assert run("convert", saved, saved, "--format", "svg").status == 2
-    result = run("convert", saved, "missing.json", saved, "--format", "svg", "-o", tmp_path / "maps")
+    result = run(
+        "convert", saved, "missing.json", saved, "--format", "svg", "-o", tmp_path / "maps"
+    )
     assert (result.status, len(list((tmp_path / "maps").iterdir()))) == (1, 2)
 
 

@@ -95,7 +95,13 @@ def test_brat(read):
 
 @pytest.mark.parametrize(
     ("text", "offsets"),
-    [("\ufeffGo.\nIt rains.", "5 13"), ("\ufeffGo.\nIt rains.", "4 12"), ("Go.\r\nIt rains\r\n", "4 12"), ("Go.\nIt rains.", "5 13"), ("G😀. It rains.", "5 13")],
+    [
+        ("\ufeffGo.\nIt rains.", "5 13"),
+        ("\ufeffGo.\nIt rains.", "4 12"),
+        ("Go.\r\nIt rains\r\n", "4 12"),
+        ("Go.\nIt rains.", "5 13"),
+        ("G😀. It rains.", "5 13"),
+    ],
 )
 def test_brat_offsets_are_counted_as_their_tool_did(read, text, offsets):
     graph = read({"a.ann": f"T1\tClaim {offsets}\tIt rains\r\n", "a.txt": text})
@@ -187,7 +193,9 @@ def round_trip(read, graph, name):
 
 
 @pytest.mark.parametrize("name", ANNOTATED)
-@pytest.mark.parametrize("files", [{"a.ann": ANN, "a.txt": TEXT}, {"a.xml": XML}], ids=["essay", "micro"])
+@pytest.mark.parametrize(
+    "files", [{"a.ann": ANN, "a.txt": TEXT}, {"a.xml": XML}], ids=["essay", "micro"]
+)
 def test_a_round_trip_changes_nothing(read, files, name):
     graph = read(files)
     assert structure(round_trip(read, graph, name)) == structure(graph)
@@ -196,7 +204,11 @@ def test_a_round_trip_changes_nothing(read, files, name):
 def test_a_microtext_round_trip_changes_nothing(read):
     graph = read({"a.xml": XML})
     copy = round_trip(read, graph, "microtext")
-    assert (structure(copy), copy.topic, copy.metadata) == (structure(graph), graph.topic, graph.metadata)
+    assert (structure(copy), copy.topic, copy.metadata) == (
+        structure(graph),
+        graph.topic,
+        graph.metadata,
+    )
 
 
 @pytest.mark.parametrize("name", ANNOTATED)

@@ -14,14 +14,18 @@ CLEAN = [
     ("7", 'Close it, "now"; it is loud.', "roads", {"Town": "Ayr"}),
     ("8", "Keep the café\nopen.", None, {"Town": None}),
 ]
-CSV = 'id,text,topic,Town\n7,"Close it, ""now""; it is loud.",roads,Ayr\n8,"Keep the café\nopen.",,\n'
+CSV = (
+    'id,text,topic,Town\n7,"Close it, ""now""; it is loud.",roads,Ayr\n8,"Keep the café\nopen.",,\n'
+)
 SEMICOLONS = CSV.replace(",", ";").replace("it; ", "it, ")
 
 
 def read(name, data):
     found = [item for _, item in read_bytes(name, data.encode() if isinstance(data, str) else data)]
     return [
-        str(item) if isinstance(item, InputError) else (item.row_id, item.text, item.topic, item.metadata)
+        str(item)
+        if isinstance(item, InputError)
+        else (item.row_id, item.text, item.topic, item.metadata)
         for item in found
     ]
 
@@ -48,8 +52,24 @@ def workbook(**sheets):
         ("a.csv", CSV.replace("id,text,topic", " ID , Text,TOPIC")),
         ("a.csv", CSV.replace("8,", "id,text,topic,Town\n8,")),
         ("a.tsv", CSV.replace(",", "\t").replace("it\t ", "it, ")),
-        ("a.xlsx", workbook(Notes=[["Exported"]], Rows=[["Survey"], [], [None, "ID", "Text", "topic", "Town"], [None, 7.0, CLEAN[0][1], "roads", "Ayr"], [], [None, 8, CLEAN[1][1]]])),
-        ("a.json", json.dumps([{"ID": i, "Text": t, "topic": o, **m} for i, t, o, m in CLEAN], indent=1)),
+        (
+            "a.xlsx",
+            workbook(
+                Notes=[["Exported"]],
+                Rows=[
+                    ["Survey"],
+                    [],
+                    [None, "ID", "Text", "topic", "Town"],
+                    [None, 7.0, CLEAN[0][1], "roads", "Ayr"],
+                    [],
+                    [None, 8, CLEAN[1][1]],
+                ],
+            ),
+        ),
+        (
+            "a.json",
+            json.dumps([{"ID": i, "Text": t, "topic": o, **m} for i, t, o, m in CLEAN], indent=1),
+        ),
     ],
     ids=lambda value: value if str(value).startswith("a.") else "",
 )
@@ -113,7 +133,9 @@ def test_pairs_come_from_any_table(tmp_path, name, data):
 
 
 def test_one_side_of_the_pairs_can_be_an_option(run, tmp_path):
-    (tmp_path / "p.csv").write_text("premise,claim,Kind\nthe tyres are bald,,Attack\nit rains,stay in,\n")
+    (tmp_path / "p.csv").write_text(
+        "premise,claim,Kind\nthe tyres are bald,,Attack\nit rains,stay in,\n"
+    )
     options = ("--claim", "the car is safe", "-n", 1, "--generator=fast", "--format=jsonl")
     good, bad = run("warrant", tmp_path / "p.csv", *options).rows
     assert (good["claim"], good["kind"]) == ("the car is safe", "attack")

@@ -45,7 +45,9 @@ class _Stack:
     height: float = 0
 
     def add(self, box: _Box, level: int) -> None:
-        self.height += GAP / 2 if box.branch.parent and isinstance(box.branch.node, Unit) else GAP * 1.4
+        self.height += (
+            GAP / 2 if box.branch.parent and isinstance(box.branch.node, Unit) else GAP * 1.4
+        )
         box.x, box.y = INDENT * min(level, DEEPEST_INDENT), self.height
         self.boxes.append(box)
         self.width, self.height = max(self.width, box.x + box.width), box.y + box.height
@@ -127,7 +129,9 @@ def _connectors(column: _Stack) -> Iterator[str]:
             # A premise's line has the look of its inference. An undercut's runs beside it.
             styled = parent.branch.node
             if isinstance(styled, Inference):
-                stem, styled = (stem - 5, node) if isinstance(node, Inference) else (stem + 4, styled)
+                stem, styled = (
+                    (stem - 5, node) if isinstance(node, Inference) else (stem + 4, styled)
+                )
             look = LOOKS[styled.kind] if isinstance(styled, Inference) else _PLAIN
             yield _line(f"M{stem:g} {foot:g}V{box.y + box.ear:g}H{box.x:g}", look)
             if isinstance(node, Inference):
