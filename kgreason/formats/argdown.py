@@ -9,8 +9,8 @@ from kgreason.outline import kind_name, tree
 
 _SIGNS = {"support": "+", "attack": "-", "undercut": "_", "rephrase": "+"}
 _SETTINGS = "===\nselection:\n  excludeDisconnected: false\n==="
-# Markup, the start of a comment, and short codes such as .A. and :+1:
-_SPECIAL = re.compile(r"[\\*_\[\]<>#@{}]|/(?=/)|[.:](?=[^\s.:]{1,30}[.:])|^[^\w\s]")
+# Markup, the start of a comment or of settings, and short codes such as .A. and :+1:
+_SPECIAL = re.compile(r"[\\*_\[\]<>#@{}]|/(?=/)|=(?===)|([.:])(?=\S+?\1)")
 
 
 def write(graph: ArgumentGraph, losses: Losses) -> dict[str, str]:

@@ -4,12 +4,14 @@ import csv
 import re
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
-from xml.etree import ElementTree
 
 from kgreason.argument import ArgumentGraph, Inference, InferenceKind, Unit, UnitKind
 from kgreason.errors import InputError
+from kgreason.formats import brat, microtext
+from kgreason.formats.file import InputFile
 
 WRITTEN = Path(__file__).parent / "written"
 
@@ -17,11 +19,6 @@ DEVELOPMENT_SUBJECTS = ("libraries", "hotels", "diet")
 
 Split = Literal["train", "dev", "test"]
 
-_BRAT_KINDS: dict[str, UnitKind] = {
-    "MajorClaim": "major_claim",
-    "Claim": "claim",
-    "Premise": "premise",
-}
 _MARKED_KINDS: dict[str, UnitKind] = {"T": "major_claim", "C": "claim", "P": "premise"}
 _MARKED_UNIT = re.compile(r"\{(\d+) ([TCP])(?: ([-+=])(\d+))?\|([^{}]+)\}")
 # Microtext segments include their connective and punctuation; units in the other corpora do not.
@@ -107,48 +104,22 @@ def train_or_dev(key: str) -> Split:
 
 
 def _read_essay(path: Path) -> ArgumentGraph:
-    graph = ArgumentGraph(id=path.stem, text=path.read_text("utf-8"))
-    rows = [line.split() for line in path.with_suffix(".ann").read_text("utf-8").splitlines()]
-    for name, kind, start, end, *_ in (row for row in rows if row[0][0] == "T"):
-        _add_unit(graph, name, int(start), int(end) - int(start), _BRAT_KINDS[kind])
-    graph.units.sort(key=lambda unit: unit.start or 0)
-    thesis, *restatements = (unit for unit in graph.units if unit.kind == "major_claim")
-    for unit in restatements:
-        unit.restates = thesis.id
-    for name, label, first, second, *_ in rows:
-        if name[0] == "A":
-            _add_link(graph, first, thesis.id, attacks=second == "Against")
-        elif name[0] == "R":
-            _add_link(graph, first[5:], second[5:], attacks=label == "attacks")
-    graph.assign_roles()
-    return graph
+    graph = brat.document(InputFile.open(str(path.with_suffix(".ann"))))
+    return replace(graph, id=path.stem, source=None)
 
 
 def _read_microtext(path: Path) -> ArgumentGraph:
-    root = ElementTree.parse(path).getroot()
-    segments = {edu.attrib["id"]: (edu.text or "").strip() for edu in root.iter("edu")}
-    graph = ArgumentGraph(id=path.stem, text=" ".join(segments.values()))
-    edges = {edge.attrib["id"]: edge.attrib for edge in root.iter("edge")}
-    unit_of = {edge["src"]: edge["trg"] for edge in edges.values() if edge["type"] == "seg"}
-    for edge in edges.values():
-        link = edge
-        while link["type"] == "add":  # a linked premise does what its partner does
-            link = edges[link["trg"]]
-        if link["type"] != "seg":
-            target = edges[link["trg"]]["src"] if link["trg"] in edges else link["trg"]
-            _add_link(graph, edge["src"], target, attacks=link["type"] in ("reb", "und"))
-
-    parent = {inference.premises[0]: inference.target for inference in graph.inferences}
-    supported = {inference.target for inference in graph.inferences if inference.kind == "support"}
-    offset = 0
-    for name, segment in segments.items():
-        unit = unit_of[name]
-        kind: UnitKind = "premise" if unit in parent else "major_claim"
-        if unit in parent and unit in supported and parent[unit] not in parent:
-            kind = "claim"
-        if core := _SEGMENT_CORE.match(segment):
-            _add_unit(graph, unit, offset + core.start(1), len(core[1]), kind)
-        offset += len(segment) + 1
+    """As a plain tree: each premise has a link of its own, and an undercut attacks a premise."""
+    whole = microtext.document(InputFile.open(str(path)))
+    graph = ArgumentGraph(id=path.stem, text=whole.text)
+    leaders = {inference.id: inference.premises[0] for inference in whole.inferences}
+    for link in whole.inferences:
+        for premise in link.premises:
+            target = leaders.get(link.target, link.target)
+            _add_link(graph, premise, target, attacks=link.kind != "support")
+    for unit in whole.units:
+        if core := _SEGMENT_CORE.match(unit.text):
+            _add_unit(graph, unit.id, (unit.start or 0) + core.start(1), len(core[1]), unit.kind)
     graph.assign_roles()
     return graph
 
