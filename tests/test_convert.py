@@ -139,9 +139,7 @@ def test_dot_escapes_quotes_backslashes_and_entities(nasty):
 
 def test_argdown(nasty):
     argdown = only(nasty, "argdown")
-    assert (
-        r'[u1]: =SUM(A1) \<script\>alert("x")\</script\> \\N &amp; \[a\]: \*b\* \// c' in argdown
-    )
+    assert r'[u1]: =SUM(A1) \<script\>alert("x")\</script\> \\N &amp; \[a\]: \*b\* \// c' in argdown
     assert "<i2>\n  + [u3]: It is heavy #premise\n  _ [u4]: We drive #premise" in argdown
 
 

@@ -167,6 +167,16 @@ def test_aif_keeps_every_node(read):
     assert len(written["edges"]) == len(MAP["edges"])
 
 
+def test_maps_in_one_file_stay_apart(read):
+    first, second = read({"a.json": [MAP, MAP]})
+    assert first.id != second.id
+
+
+def test_conll_with_no_unit_is_not_parsed_again(read, parser):
+    words = "We should close the road , because it is loud .".split()
+    assert not parser(read({"a.conll": "".join(f"{word} O\n" for word in words)})).units
+
+
 def test_xaif_units_are_found_in_its_text_or_have_no_offsets(read):
     graph = read({"a.json": {"AIF": MAP, "text": {"txt": "So: <span>Close the road</span>.<br>"}}})
     assert graph.text == "So: Close the road."

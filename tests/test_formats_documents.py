@@ -54,8 +54,8 @@ def pdf(*pages):
 def test_html_gives_what_a_browser_shows():
     page = b"""<!DOCTYPE html><head><title>Site</title><style>p {}</style><nav>Home</nav>
         <h1>Close  the road</h1><!-- draft --><P>It is un<b>safe</b> &amp;
-        loud.<script>track()</script><p hidden>Old<ul><li>Dust<br>and fumes<li>1 &lt; 2</ul>"""
-    page = page.replace(b"Old", b"Old</p>")
+        loud.<script>track()</script><p hidden>Old</p><p hidden>
+        <ul><li>Dust<br>and fumes<li>1 &lt; 2</ul>"""
     expected = "Close the road\n\nIt is unsafe & loud.\n\nDust\nand fumes\n\n1 < 2"
     assert text_of("a.HTML", page) == text_of("saved page", page) == expected
 
@@ -76,10 +76,16 @@ def test_word_accepts_tracked_changes_and_reads_tables():
 def test_pdf_keeps_paragraphs_and_drops_running_heads():
     first = [(770, "Parish news"), (700, "Close the road, since it is dan-")]
     first += [(686, "gerous at night."), (658, "Lorries use it"), (644, "as a short"), (30, "1")]
-    second = [(770, "Parish news"), (700, "cut."), (30, "2")]
+    second = [(770, "Parish news"), (700, "cut, a dangerous one."), (30, "2")]
     assert text_of("a.pdf", pdf(first, second)) == (
-        "Close the road, since it is dangerous\nat night.\n\nLorries use it\nas a short\ncut."
+        "Close the road, since it is dangerous\nat night.\n\n"
+        "Lorries use it\nas a short\ncut, a dangerous one."
     )
+
+
+def test_pdf_keeps_a_hyphen_that_may_be_the_writers():
+    lines = [(700, "It is a well-"), (686, "known risk."), (120, "Page 1 of 1")]
+    assert text_of("a.pdf", pdf(lines)) == "It is a well-known\nrisk."
 
 
 def test_a_pdf_page_with_no_text_is_reported(caplog):

@@ -96,6 +96,12 @@ def test_excel_values_are_plain():
     assert read("a.xlsx", data)[0][3] == {"day": "2024-02-01", "votes": 2.5}
 
 
+def test_text_that_was_saved_as_a_formula_is_not_lost():
+    assert (
+        read("a.xlsx", workbook(A=[["text"], ["=SUM(A1) is wrong"]]))[0][1] == "=SUM(A1) is wrong"
+    )
+
+
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [

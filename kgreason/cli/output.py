@@ -10,6 +10,7 @@ from kgreason.argument import ArgumentGraph
 from kgreason.cli.console import say_graph
 from kgreason.errors import InputError
 from kgreason.formats import WRITERS, write
+from kgreason.formats.reading import SUFFIXES
 from kgreason.formats.writing import FileEach
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,11 @@ def check_output(options: Namespace, count: int) -> None:
         options.format = next((name for name, w in WRITERS.items() if w.suffix == suffix), None)
         if not options.format:
             options.usage_error(f"the ending of {options.output} names no format: give --format")
-    if count > 1 and isinstance(WRITERS.get(options.format), FileEach) and not _folder(options):
+    if (
+        count > 1
+        and isinstance(WRITERS.get(options.format), FileEach)
+        and not _is_folder(options.output, count)
+    ):
         options.usage_error(
             f"{options.format} is a file for each document, and there are {count:,}: "
             "give --output FOLDER"
@@ -68,19 +73,21 @@ def put_graphs(
         log.info("%s.", loss)
 
 
-def _folder(options: Namespace) -> bool:
-    output = options.output
+def _is_folder(output: str | None, file_count: int) -> bool:
     if not output:
         return False
-    unnamed = not Path(output).suffix and isinstance(WRITERS[options.format], FileEach)
-    return output.endswith("/") or Path(output).is_dir() or (unnamed and not Path(output).exists())
+    return (
+        output.endswith("/")
+        or Path(output).is_dir()
+        or (file_count > 1 and not Path(output).suffix)
+    )
 
 
 def _save(files: dict[str, str], options: Namespace, inputs: Sequence[str]) -> None:
     """Writes nothing if any of the files may not be written."""
     output = Path(options.output)
     try:
-        if _folder(options):
+        if _is_folder(options.output, len(files)):
             paths = [output / name for name in files]
         else:
             paths = [output, *(output.with_suffix(Path(name).suffix) for name in list(files)[1:])]
@@ -107,10 +114,11 @@ def _save(files: dict[str, str], options: Namespace, inputs: Sequence[str]) -> N
 
 
 def _is_input(path: Path, inputs: Sequence[str]) -> bool:
-    """An input, a file in an input folder, or the text beside an annotation."""
+    """An input, the text beside one, or a file that is read from an input folder."""
     for given in (Path(name).resolve() for name in inputs if Path(name).exists()):
-        if path.resolve().is_relative_to(given) or path.samefile(given):
-            return True
-        if given.is_file() and path.resolve() == given.with_suffix(".txt"):
+        if given.is_dir():
+            if path.resolve().is_relative_to(given) and path.suffix.lower() in SUFFIXES:
+                return True
+        elif path.samefile(given) or path.resolve() == given.with_suffix(".txt"):
             return True
     return False

@@ -82,11 +82,7 @@ def read(file: InputFile, value: Json) -> ArgumentGraph:
         graph.extra["aif"] = kept
     if loose := sum(node["type"] in (*_KINDS, "PA") for node in kept.get("nodes", ())):
         file.note(f"{loose} scheme nodes do not link I-nodes: they are kept, but not as inferences")
-    keyed = (
-        file.document(graph.text, annotated=True)
-        if file.suffix != ".jsonl"
-        else file.row(graph.text, None)
-    )
+    keyed = file.document(graph.text, annotated=True)
     return replace(graph, id=keyed.id, source=keyed.source, collection=keyed.collection)
 
 

@@ -124,7 +124,8 @@ def check(graph: ArgumentGraph) -> None:
         ):
             raise InputError(f"{inference.id} cites a path or concept that it lacks: remove that")
     kept, lines = graph.extra.get("aif", {}), graph.extra.get("brat", [])
-    parts = [kept.get(name, []) for name in ("nodes", "edges")] if isinstance(kept, dict) else [0]
+    kept = kept if isinstance(kept, dict) else {"nodes": None}
+    parts = [kept.get("nodes", []), kept.get("edges", []), [kept.get("xaif", {})]]
     for items, kind in ((lines, str), *((part, dict) for part in parts)):
         if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
             raise InputError('the field "aif" or "brat" is not as it was written: remove it')

@@ -37,6 +37,9 @@ def write(graph: ArgumentGraph, losses: Losses) -> dict[str, str]:
         else:
             add(parent.id if parent else None, _SIGNS[node.kind], node, repeated=False)
             owners[node.id] = node.id, "+"
+    for depth, node, *_ in tree(graph):
+        if isinstance(node, Inference) and not depth:  # it closes a cycle of undercuts
+            add(node.target, _SIGNS[node.kind], node, repeated=True)
     # A bare title, with nothing under it, was defined where it was used.
     parts = ["\n".join(lines) for lines in blocks.values() if len(lines) > 1 or ": " in lines[0]]
     return {".argdown": "\n\n".join([_SETTINGS, *parts]) + "\n"}

@@ -31,7 +31,7 @@ class _Token(NamedTuple):
 
 def recognises(file: InputFile) -> bool:
     rows = list(islice(filter(None, (_cells(line) for _, line in file.lines())), 40))
-    tagged = [row for row in rows if 1 < len(row) < 12 and _tag(row[-1])]
+    tagged = [row for row in rows if len(row) > 1 and _tag(row[-1]) and " " not in "".join(row)]
     return len(tagged) > max(2, 0.9 * len(rows))
 
 
@@ -106,6 +106,7 @@ def _document(
         previous = tag[2].lower() if position in "BI" else None
     text = "".join(pieces)
     graph = file.document(text, annotated=True) if alone and not name else file.row(text, name)
+    graph.versions = {} if spans else {"structure": "file"}  # all O says that there is no unit
     graph.units = [
         links.set_type(unit_at(text, f"u{number}", [span]), tag[2])
         for number, (span, (_, tag)) in enumerate(zip(spans, openers, strict=True), 1)

@@ -36,6 +36,7 @@ class InputFile:
     collection: str | None = None
     verbatim: bool = False  # documents in our own JSON keep their ids and origins
     companion_name: str | None = None  # set once a reader has taken the text beside the file
+    _documents: int = 0
     _occurrences: Counter[tuple[str, str | None]] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
@@ -91,11 +92,13 @@ class InputFile:
         return InputFile.open(self.companion_name)
 
     def document(self, text: str, *, annotated: bool = False) -> ArgumentGraph:
-        """The file's one document. With no path, it is keyed by its content."""
+        """The document that the file is. With no path, it is keyed by its content."""
         content = hashlib.sha256(self.data).hexdigest() if annotated else text
         name = Path(self.path or self.name).stem if self.path or self.suffix else "text"
+        self._documents += 1  # an AIF file may hold several maps
+        later = [self._documents] if self._documents > 1 else []
         return ArgumentGraph(
-            id=document_id(name, self.collection, self.path or content),
+            id=document_id(name, self.collection, self.path or content, *later),
             text=text,
             source=self.path,
             collection=self.collection,

@@ -19,9 +19,11 @@ PARAGRAPH_GAP = 1.25  # times the usual distance between lines
 _PAGE_NUMBER = re.compile(r"\W*(page )?#( ?(of|/) ?#)?\W*", re.IGNORECASE)
 # PDFium joins two lines with one of these where the first ends in a hyphen.
 _BROKEN_WORD = "\x02\ufffe"
+_BREAK = re.compile(r"\b(\w+)\u00ad\n+(\w+)([^\s\u00ad]*)( ?)")
 _PLAIN = str.maketrans(
     {chr(c): unicodedata.normalize("NFKC", chr(c)) for c in range(0xFB00, 0xFB07)}
     | {chr(c): " " for c in range(0x20)}
+    | dict.fromkeys(_BROKEN_WORD, "\u00ad")
 )
 _PDFIUM = threading.Lock()  # it is not thread-safe
 
@@ -44,8 +46,7 @@ def read(file: InputFile) -> Iterator[Found]:
     with _PDFIUM, damaged_if_it_fails("a PDF"):
         pages = _pages(file.data)
     heads = Counter(text for page in pages for text in {x.pattern for x in page if x.in_margin})
-    running = {text for text, count in heads.items() if count > 1 or _PAGE_NUMBER.fullmatch(text)}
-    lines = [x for page in pages for x in page if not (x.in_margin and x.pattern in running)]
+    lines = [line for page in pages for line in page if not _is_furniture(line, page, heads)]
     if not lines:
         raise InputError("the PDF has no text, as is usual for a scan: run OCR on it first")
     if blank := [number for number, page in enumerate(pages, 1) if not page]:
@@ -77,23 +78,39 @@ def _pages(data: bytes) -> list[list[_Line]]:
 
 
 def _lines(page: Any) -> Iterator[_Line]:
+    from pypdfium2.raw import FPDFText_GetUnicode
+
     layer = page.get_textpage()
     _, foot, _, top = page.get_bbox()
-    last = layer.count_chars() - 1
-    for match in re.finditer(f"\\S[^\r\n{_BROKEN_WORD}]*[{_BROKEN_WORD}]?", layer.get_text_range()):
-        bottom = layer.get_charbox(min(match.start(), last), loose=True)[1]
-        text = re.sub(f"[{_BROKEN_WORD}]", "\u00ad", match[0]).translate(_PLAIN).strip()
+    # One by one, since the positions in the library's own string drift from those of the boxes.
+    characters = "".join(chr(FPDFText_GetUnicode(layer, n)) for n in range(layer.count_chars()))
+    for match in re.finditer(f"\\S[^\r\n{_BROKEN_WORD}]*[{_BROKEN_WORD}]?", characters):
+        bottom = layer.get_charbox(match.start(), loose=True)[1]
+        text = match[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if not (text := text.translate(_PLAIN).strip()):
+            continue
         yield _Line(text, bottom, not MARGIN < (bottom - foot) / (top - foot) < 1 - MARGIN)
     page.close()
 
 
+def _is_furniture(line: _Line, page: list[_Line], heads: Counter[str]) -> bool:
+    if _PAGE_NUMBER.fullmatch(line.pattern):
+        return line.in_margin or line.bottom == min(other.bottom for other in page)
+    return line.in_margin and heads[line.pattern] > 1
+
+
 def _mend_words(text: str) -> str:
-    """A word broken at a line's end keeps its hyphen only if it has one elsewhere too."""
-    compounds = set(re.findall(r"\b\w+-\w+", text.lower()))
+    """Joins words that are broken at a line's end.
+
+    The hyphen is the typesetter's if some such word is whole elsewhere, and this one has no
+    hyphen elsewhere. Most programs break a line only at a hyphen of the writer's.
+    """
+    words = set(re.findall(r"\w+(?:-\w+)?", text.lower()))
+    hyphenates = any((a + b).lower() in words for a, b, *_ in _BREAK.findall(text))
 
     def mend(match: re.Match[str]) -> str:
-        compound = f"{match[1]}-{match[2]}"
-        word = compound if compound.lower() in compounds else match[1] + match[2]
-        return word + match[3] + ("\n" if match[4] else "")
+        head, tail, rest, space = match.groups()
+        hyphen = "" if hyphenates and f"{head}-{tail}".lower() not in words else "-"
+        return head + hyphen + tail + rest + "\n" * len(space)
 
-    return re.sub(r"\b(\w+)\u00ad\n+(\w+)(\S*)( ?)", mend, text)
+    return _BREAK.sub(mend, text).replace("\u00ad", "-")

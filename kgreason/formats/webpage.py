@@ -9,6 +9,7 @@ from kgreason.formats.file import Found, InputFile, damaged_if_it_fails
 
 _UNSEEN = "title, script, style, template, noscript, nav, svg, select, iframe, [hidden]"
 _STYLED_AWAY = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_OPTIONAL_ENDS = ("p", "li", "dt", "dd", "td", "th")
 _BLOCKS = frozenset(
     "address article aside blockquote caption dd details div dl dt figcaption figure footer form "
     "h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td th tr ul".split()
@@ -34,7 +35,9 @@ def visible_text(markup: str, unseen: str = _UNSEEN) -> str:
     with warnings.catch_warnings(action="ignore"):  # of markup that looks like XML or an address
         page = BeautifulSoup(markup, "html.parser")
     for tag in (*page.select(unseen), *page.find_all(style=_STYLED_AWAY)):
-        tag.extract()
+        # The parser nests what follows a <p> that is left open, and that part is not hidden.
+        if tag.name not in _OPTIONAL_ENDS or not tag.find(list(_BLOCKS)):
+            tag.extract()
     pieces: list[str] = []
     pending: list[tuple[PageElement | None, bool]] = [(page, False)]  # None ends a block
     while pending:

@@ -11,7 +11,7 @@ from kgreason.formats import table
 from kgreason.formats.file import MAX_BYTES, InputFile, damaged_if_it_fails
 from kgreason.formats.office import checked_archive
 
-MAX_CELLS = 20_000_000  # with the empty ones, which take no room in the file
+MAX_CELLS = 10_000_000  # with the empty ones, which take no room in the file
 
 
 def read_rows(file: InputFile, required: Sequence[str]) -> Iterator[table.FoundRow]:
@@ -31,29 +31,34 @@ def read_rows(file: InputFile, required: Sequence[str]) -> Iterator[table.FoundR
 def _sheets(file: InputFile) -> dict[str, list[table.Cells]]:
     from openpyxl import load_workbook
 
-    book = load_workbook(checked_archive(file, MAX_BYTES), read_only=True, data_only=True)
+    archive = checked_archive(file, MAX_BYTES)
+    # The library gives a cell's formula or its saved value, but not both.
+    books: list[Any] = [load_workbook(archive, read_only=True, data_only=d) for d in (True, False)]
     sheets: dict[str, list[table.Cells]] = {}
     size = 0
-    sheet: Any
-    for sheet in book.worksheets:
+    for sheet, typed in zip(*(book.worksheets for book in books), strict=True):
         if sheet.sheet_state != "visible":
             file.note(f'skipped the hidden sheet "{sheet.title}"')
             continue
         sheet.reset_dimensions()  # some programs declare a wrong size
+        typed.reset_dimensions()
         grid = sheets[sheet.title] = []
-        for number, cells in enumerate(sheet.values, 1):
-            if (size := size + len(cells) + 1) > MAX_CELLS:
+        for number, row in enumerate(zip(sheet.rows, typed.values, strict=True), 1):
+            if (size := size + len(row[0]) + 1) > MAX_CELLS:
                 raise InputError(f"the workbook spans over {MAX_CELLS:,} cells: save it as CSV")
-            if any(cell is not None for cell in cells):
-                grid.append((f"{file.name}, {sheet.title}, row {number}", [*map(_plain, cells)]))
+            if any(entry is not None for entry in row[1]):
+                grid.append((f"{file.name}, {sheet.title}, row {number}", [*map(_plain, *row)]))
     return sheets
 
 
-def _plain(cell: Any) -> Any:
-    from openpyxl.utils.escape import unescape
-
-    if isinstance(cell, datetime.date | datetime.time):
-        return cell.isoformat().removesuffix("T00:00:00")
-    if isinstance(cell, float) and cell.is_integer():
-        return int(cell)
-    return cell if cell is None or isinstance(cell, int | float) else unescape(str(cell))
+def _plain(cell: Any, typed: Any) -> Any:
+    value = cell.value
+    if value is None:  # a formula that was never worked out is most likely text that starts with =
+        return typed if cell.data_type == "n" and isinstance(typed, str) else None
+    if cell.data_type == "e":  # such as #N/A
+        return None
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if isinstance(value, int | float) else str(value).replace("_x000D_", "\r")
