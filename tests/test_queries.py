@@ -12,6 +12,8 @@ from kgreason.store.named import named_queries
 
 KEEP, GROW = "keep-0000000000aa", "grow-0000000000bb"
 THESIS = "Keep the library open."
+GROWTH = f"{GROW}/i1", "=The school has grown.", "support", "Enlarge the library."
+NEED = f"{KEEP}/i1", "The school needs it.", "support", THESIS
 ANSWERS = {
     "bridging-concepts": [("book", 1, 1)],
     "concept-bridges": [("book", 0.5)],
@@ -46,8 +48,8 @@ ANSWERS = {
         (f"{KEEP}/i5", "Few come.", "attack", THESIS, 1 / 7),
         (f"{KEEP}/i3", "It costs money.", "attack", THESIS, 1 / 5),
         (f"{KEEP}/i2", "Pupils work there.", "support", "The school needs it.", 1 / 4),
-        (f"{GROW}/i1", "=The school has grown.", "support", "Enlarge the library.", 1 / 3),
-        (f"{KEEP}/i1", "The school needs it.", "support", THESIS, 1 / 3),
+        (*GROWTH, 1 / 3),
+        (*NEED, 1 / 3),
     ],
     "undercuts": [(f"{KEEP}/i4", "The money is a gift.", "It costs money.", "attack")],
     "unexplained-links": [
@@ -60,13 +62,9 @@ ANSWERS = {
         (KEEP, f"{KEEP}/u4", "claim", "It costs money."),
     ],
     "why-this-link": [
-        (f"{name}/i1", premise, "support", target, *evidence)
-        for name, premise, target, *evidence in [
-            (GROW, "=The school has grown.", "Enlarge the library.")
-            + ("implicit premise", "pupils need books.", 0.5),
-            (KEEP, "The school needs it.", THESIS, "implicit premise", "Pupils need books.", 0.5),
-            (KEEP, "The school needs it.", THESIS, "path", "school, book, library", 0.7),
-        ]
+        (*GROWTH, "implicit premise", "pupils need books.", 0.5),
+        (*NEED, "implicit premise", "Pupils need books.", 0.5),
+        (*NEED, "path", "school, book, library", 0.7),
     ],
 }
 IN_BOTH = [name for name, query in named_queries().items() if "sparql" in query.texts]

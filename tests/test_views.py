@@ -1,4 +1,3 @@
-import logging
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -124,7 +123,7 @@ def test_a_deleted_document_leaves_every_view_file_at_once(filled, language):
 
 
 @pytest.mark.parametrize("silently", [False, True])
-def test_a_damaged_view_is_rebuilt(filled, open_view, language, silently, caplog):
+def test_a_damaged_view_is_rebuilt(filled, open_view, language, silently):
     open_view()
     for path in files(filled.views_folder / CHECKPOINTS):
         if path.name != "manifest.json" and not (silently and path.stat().st_nlink > 1):
@@ -132,8 +131,7 @@ def test_a_damaged_view_is_rebuilt(filled, open_view, language, silently, caplog
             path.write_bytes(b"x" * before.st_size)
             if silently:
                 os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    with caplog.at_level(logging.INFO):
-        assert len(filled.query(QUERIES[language]["documents"], language=language)) == MANY
+    assert len(filled.query(QUERIES[language]["documents"], language=language)) == MANY
 
 
 def test_processes_query_at_once_and_clean_up(filled, language):
@@ -146,7 +144,7 @@ def test_processes_query_at_once_and_clean_up(filled, language):
     assert not list(filled.views_folder.rglob("scratch-*"))
 
 
-def test_stores_share_the_starter_graph_and_documents_need_none_of_its_facts(store, graph, caplog):
+def test_stores_share_the_starter_graph_and_documents_need_none_of_its_facts(store, graph):
     store.add(graph)
     query = "SELECT ?n { ?u kgr:mentions/kgr:name ?n . ?c kgr:name 'poodle' } LIMIT 1"
     assert store.sparql(query) == [{"n": "rain"}]

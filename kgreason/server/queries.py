@@ -89,7 +89,8 @@ def router(store: Store) -> APIRouter:
 
 async def _sparql_query(request: Request) -> str:
     try:
-        fields = parse_qs(request.scope["query_string"].decode(), errors="strict")
+        address: str = request.scope["query_string"].decode()
+        fields = parse_qs(address, errors="strict")
         if request.method == "POST":
             media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
             body = (await request.body()).decode("utf-8-sig")

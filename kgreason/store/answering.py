@@ -59,8 +59,12 @@ def _sparql(store: Store, scratch: Path) -> Callable[..., Any]:
 
 @contextmanager
 def _timed() -> Iterator[None]:
+    """What fails here is the query's fault, unless it is a file."""
     _send(timed=True)
-    yield
+    try:
+        yield
+    except (RuntimeError, SyntaxError, ValueError) as error:
+        raise QueryError(f"the query cannot run: {error}".partition("\n")[0]) from error
     _send(timed=False)
 
 

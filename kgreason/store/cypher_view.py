@@ -69,7 +69,7 @@ class CypherView(View):
 
     def _open(self, folder: Path) -> None:
         kglite.set_query_warning_policy("silent")
-        self._graph = kglite.load(str(folder / FILE_NAME), write_budget=None)
+        self._graph = kglite.load(str(folder / FILE_NAME), verify="eager", write_budget=None)
 
     def _drop(self, document_ids: list[str]) -> None:
         for label in DOCUMENT_LABELS:

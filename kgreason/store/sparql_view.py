@@ -8,7 +8,6 @@ from typing import Any
 import pyoxigraph as oxigraph
 
 from kgreason.argument import ArgumentGraph
-from kgreason.errors import QueryError
 from kgreason.rdf import PREFIXES, mapping
 from kgreason.rdf.mapping import term
 from kgreason.runtime.cache import cached
@@ -22,10 +21,7 @@ class SparqlView(View):
     name = f"sparql-{oxigraph.__version__}"
 
     def query(self, query: str) -> Any:
-        try:
-            return self._database.query(query, prefixes=PREFIXES)
-        except (SyntaxError, RuntimeError) as error:
-            raise QueryError(f"the query cannot run: {error}".partition("\n")[0]) from error
+        return self._database.query(query, prefixes=PREFIXES)
 
     def count(self, query: str) -> int:
         result = self.query(query)
