@@ -117,6 +117,7 @@ def test_those_words_are_fine_as_text_and_names(filled):
     [
         ("SELECT * {\n?a }", "syntax error at 2:"),
         ("", "syntax error"),
+        ("ASK { ?s dbo:type ?o }", "declare the prefix"),
         ("SELECT * { BIND (<urn:f>() AS ?x) }", "urn:f"),
         ("ASK { BIND ('\ud83d' AS ?x) }", "syntax error"),
     ],

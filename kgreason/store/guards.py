@@ -40,7 +40,7 @@ SPARQL_TOKEN = re.compile(
     r"""'''(?:[^'\\]|\\.|'(?!''))*+''' | \"\"\"(?:[^"\\]|\\.|"(?!""))*+\"\"\"
     | '(?:[^'\\\r\n]|\\.)*+' | "(?:[^"\\\r\n]|\\.)*+"
     | <[^<>"{}|^`\x00-\x20]*+> | \#[^\r\n]* | [?$@]\w+
-    | (?:[^\W\d][\w-]*+)?:(?:[\w:%-]|\\.)*+ | [^\W\d]+""",
+    | (?:[^\W\d][\w-]*+)?:(?:[\w:%-]|\\.|(?<!:)\.(?=\w))*+ | [^\W\d]+""",
     re.VERBOSE | re.DOTALL,
 )
 _SPARQL_WRITES = set("add clear copy create delete drop insert load move".split())
@@ -92,8 +92,10 @@ def check_sparql(query: str) -> None:
                 misspelt, prefixes=PREFIXES, substitutions={unused: pyoxigraph.Literal("")}
             )
     except (SyntaxError, UnicodeError) as error:
-        cause = " ".join(str(error).split()).removeprefix("error ")
-        raise QueryError(f"SPARQL syntax error {cause[:160]}") from error
+        # The rest lists what the grammar expected, down to ranges of characters.
+        place = str(error).partition(": expected")[0].removeprefix("error ").partition("\n")[0]
+        advice = "declare the prefix" if "Prefix not found" in str(error) else "mend the query"
+        raise QueryError(f"SPARQL syntax error {place}: {advice}") from error
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import uuid
 import weakref
 from collections.abc import Mapping
 from contextlib import suppress
@@ -27,7 +28,10 @@ ATTEMPTS = 3
 
 def discard_views(views_folder: Path) -> None:
     """Also takes the copies that processes are working on. They notice, and start again."""
-    shutil.rmtree(views_folder / DOCUMENTS, ignore_errors=True)
+    with suppress(OSError):  # moved first, so that none of them adds a file meanwhile
+        (views_folder / DOCUMENTS).rename(views_folder / f"{DOCUMENTS}-{uuid.uuid4().hex}")
+    for folder in views_folder.glob(f"{DOCUMENTS}*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 class QueryWorker:
@@ -68,10 +72,13 @@ class QueryWorker:
 
     def _attempt(self, line: str, timeout: float) -> dict[str, Any]:
         try:
-            if not (child := self._child) or not child.is_ready():
-                self.stop()
-                child = self._child = _Child(*self._arguments)
-            return child.exchange(line, timeout)
+            while True:
+                if not (child := self._child) or child.has_ended() or child.was_discarded():
+                    self.stop()
+                    child = self._child = _Child(*self._arguments)
+                reply = child.exchange(line, timeout)
+                if "result" in reply or not child.was_discarded() or self._child is not child:
+                    return reply
         except OSError as error:
             return {"failure": str(error)}
         except BaseException:
@@ -94,8 +101,11 @@ class _Child:
         )
         self.stop = weakref.finalize(self, _end, self._process, self._scratch)
 
-    def is_ready(self) -> bool:
-        return self._process.poll() is None and os.path.isdir(self._scratch)
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def was_discarded(self) -> bool:
+        return not os.path.isdir(self._scratch)
 
     def exchange(self, request: str, timeout: float) -> dict[str, Any]:
         process = self._process
