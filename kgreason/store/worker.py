@@ -77,7 +77,9 @@ class QueryWorker:
                     self.stop()
                     child = self._child = _Child(*self._arguments)
                 reply = child.exchange(line, timeout)
-                if "result" in reply or not child.was_discarded() or self._child is not child:
+                if self._child is not child:
+                    raise StoreError("the store was closed while a query was running")
+                if "result" in reply or not child.was_discarded():
                     return reply
         except OSError as error:
             return {"failure": str(error)}
