@@ -28,10 +28,15 @@ class SparqlView(View):
         return bool(result) if isinstance(result, oxigraph.QueryBoolean) else sum(1 for _ in result)
 
     def _build_knowledge(self, folder: Path, sources: Sequence[Source]) -> None:
+        self._load_concepts(folder, sources).optimize()
+
+    def _load_concepts(self, folder: Path, sources: Sequence[Source]) -> oxigraph.Store:
         from kgreason.store.merged import merged_concepts
 
         concepts = chain.from_iterable(merged_concepts(self._store, sources))
-        _fill(folder, (quad for row in concepts for quad in mapping.concept_triples(*row)))
+        database = oxigraph.Store(folder)
+        database.bulk_extend(quad for row in concepts for quad in mapping.concept_triples(*row))
+        return database
 
     def _open(self, folder: Path) -> None:
         self._database = oxigraph.Store(folder)
@@ -76,17 +81,14 @@ class SparqlViewWithFacts(SparqlView):
         if shipped := list(filter(is_shipped, sources)):
             name = f"{self.name}-{VIEW_FORMAT}-{shipped[0].digest}"
             link_files(cached(name, lambda new: self._load_facts(new, shipped)), folder)
-        self._load_facts(folder, [source for source in sources if source not in shipped])
-        super()._build_knowledge(folder, sources)
+        self._load_concepts(folder, sources)  # not optimised, which would copy the linked files
+        if imported := [source for source in sources if source not in shipped]:
+            self._load_facts(folder, imported)
 
     def _load_facts(self, folder: Path, sources: Sequence[Source]) -> None:
         from kgreason.store.merged import merged_facts
 
         facts = chain.from_iterable(merged_facts(self._store, sources))
-        _fill(folder, chain.from_iterable(map(mapping.fact_triples, facts)))
-
-
-def _fill(folder: Path, quads: Iterable[oxigraph.Quad]) -> None:
-    database = oxigraph.Store(folder)
-    database.bulk_extend(quads)
-    database.optimize()
+        database = oxigraph.Store(folder)
+        database.bulk_extend(chain.from_iterable(map(mapping.fact_triples, facts)))
+        database.optimize()
