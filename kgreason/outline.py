@@ -94,7 +94,8 @@ def _entries(graph: ArgumentGraph, all_paths: bool) -> Iterator[tuple[int, str]]
             levels[node.id] = min(levels[parent.id] + 1, DEEPEST_INDENT) if parent else 1
             continue
         described = f"{kind_name(node)} {node.id}: {'(as above)' if repeated else node.text}"
-        level = levels[node.id] = levels[parent.id] if parent else 0
+        level = levels[parent.id] if parent else 0
+        levels.setdefault(node.id, level)
         if not isinstance(parent, Inference):
             yield level, described
         elif not parent.id:

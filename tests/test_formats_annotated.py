@@ -167,6 +167,11 @@ def test_aif_keeps_every_node(read):
     assert len(written["edges"]) == len(MAP["edges"])
 
 
+def test_aif_types_may_be_in_any_case(read):
+    lower = json.dumps(MAP).replace('"I"', '"i "').replace('"RA"', '"ra"')
+    assert structure(read({"a.json": lower})) == structure(read({"a.json": MAP}))
+
+
 def test_maps_in_one_file_stay_apart(read):
     first, second = read({"a.json": [MAP, MAP]})
     assert first.id != second.id

@@ -24,6 +24,7 @@ Json = dict[str, Any]
 
 OURS = "kgreason"
 _KINDS = {"RA": "support", "CA": "attack", "MA": "rephrase"}
+_OTHER_TYPES = ("I", "PA", "L", "YA", "TA")
 _NODES = {
     "support": ("RA", "Default Inference"),
     "attack": ("CA", "Default Conflict"),
@@ -41,6 +42,8 @@ def is_map(value: Mapping[str, Any]) -> bool:
 def read(file: InputFile, value: Json) -> ArgumentGraph:
     core = _core(value)
     listed = _items(core, "nodes", ("nodeID", "type"))
+    for node in listed:
+        node["type"] = node["type"].strip().upper()
     nodes = {node["nodeID"]: node for node in listed}
     if twice := [node["nodeID"] for node in listed if node != nodes[node["nodeID"]]]:
         raise InputError(f"two different nodes have the nodeID {twice[0]}: give each its own")
@@ -82,6 +85,8 @@ def read(file: InputFile, value: Json) -> ArgumentGraph:
         graph.extra["aif"] = kept
     if loose := sum(node["type"] in (*_KINDS, "PA") for node in kept.get("nodes", ())):
         file.note(f"{loose} scheme nodes do not link I-nodes: they are kept, but not as inferences")
+    if unknown := sorted({node["type"] for node in listed} - {*_KINDS, *_OTHER_TYPES}):
+        file.note(f"nodes of the unknown type {unknown[0]!r} are kept, but not read")
     keyed = file.document(graph.text, annotated=True)
     return replace(graph, id=keyed.id, source=keyed.source, collection=keyed.collection)
 
