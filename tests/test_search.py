@@ -96,6 +96,16 @@ def test_own_words_count_for_more_than_those_of_the_thesis(searcher):
     assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
 
 
+def test_objections_come_with_a_thesis_that_fits_part_of_the_query(searcher):
+    assert ("traffic", "u4") in found(searcher.search("closing the town centre permanently"))
+
+
+def test_a_worked_out_argument_comes_before_a_bare_remark(store):
+    reasons = ["They hurt", "They are so loud"]
+    store.add_all([argument("a", "Ban fireworks"), argument("b", "Ban fireworks", reasons)])
+    assert found(Searcher(store).search("fireworks")[:2]) == [("b", "u1"), ("a", "u1")]
+
+
 def test_meaning_finds_a_unit_that_shares_no_word(searcher):
     hit = searcher.search("air pollution harms lungs")[0]
     assert (hit["text"], hit["highlights"]) == ("Exhaust fumes give children asthma", [])

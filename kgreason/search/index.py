@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+import numpy as np
+
 from kgreason.runtime.catalogue import SENTENCE_ENCODER
 from kgreason.runtime.progress import track
 from kgreason.search.passages import passages
@@ -16,22 +18,24 @@ from kgreason.store.changes import BATCH_DOCUMENTS, changes_since
 if TYPE_CHECKING:
     from kgreason.runtime.encoder import Vectors
 
-VERSION = f"1-{SENTENCE_ENCODER.version}"  # raise the number when the file would hold other rows
+VERSION = f"2-{SENTENCE_ENCODER.version}"  # raise the number when the file would hold other rows
 FIELDS = ("own", "nearby", "heading")
 EMBEDDED_AT_ONCE = 500
 TITLE_CHARACTERS = 500  # of a topic or thesis, whose words every passage of the document repeats
 
-Table = Literal["passages", "headings", "terms"]  # each has a `number`, a `text` and a `vector`
+Table = Literal["passages", "terms"]  # each has a `number`, a `text` and a `vector`
 
 # The full-text table only finds candidates. Its own bm25() reads every row that holds a word,
 # so `terms` keeps the counts that ranking needs.
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
 BEGIN;
-CREATE TABLE state (version, stamp, passages, {", ".join(FIELDS)});
-INSERT INTO state VALUES ('{VERSION}', NULL, 0, 0, 0, 0);
-CREATE TABLE documents (number INTEGER PRIMARY KEY, id UNIQUE, revision, about, text);
-CREATE TABLE headings (number INTEGER PRIMARY KEY, text, vector);
+CREATE TABLE state (version, stamp);
+INSERT INTO state VALUES ('{VERSION}', NULL);
+CREATE TABLE totals (name PRIMARY KEY, total);
+CREATE TABLE documents (
+    number INTEGER PRIMARY KEY, id UNIQUE, revision, units, length, counts, about, text
+);
 CREATE TABLE passages (
     number INTEGER PRIMARY KEY, document INTEGER, {", ".join(FIELDS)}, tags, text, about, vector
 );
@@ -58,6 +62,13 @@ class Candidate(NamedTuple):
     number: int
     document: int
     fields: list[list[str]]  # the terms in each of FIELDS
+
+
+class Document(NamedTuple):
+    id: str
+    units: int
+    length: int  # in terms
+    counts: dict[str, int]
 
 
 class Index:
@@ -92,10 +103,9 @@ class Index:
             with self._database:
                 self._rows("UPDATE state SET stamp = ?", changes.stamp)
 
-    def sizes(self) -> tuple[int, list[float]]:
-        """The number of passages, and the mean length of each field."""
-        ((count, *lengths),) = self._rows(f"SELECT passages, {', '.join(FIELDS)} FROM state")
-        return count, [length / count if length else 1.0 for length in lengths]
+    def totals(self) -> Counter[str]:
+        """The number of `passages` and `documents`, and of terms in each field and in `whole`."""
+        return Counter(dict(self._rows("SELECT name, total FROM totals")))
 
     def counts(self, wanted: Sequence[str]) -> dict[str, int]:
         """How many passages hold each of the terms that some passage holds."""
@@ -125,10 +135,8 @@ class Index:
 
     def vectors(
         self, table: Table, numbers: Iterable[int], embed: Callable[[list[str]], "Vectors"]
-    ) -> tuple[list[int], "Vectors | None"]:
-        """Those of the rows that exist, and their vectors, which are made once and kept."""
-        import numpy as np
-
+    ) -> tuple[list[int], "Vectors"]:
+        """The rows' numbers and vectors, which are made once and kept. Ask for at least one."""
         vectors = dict(self._among(f"SELECT number, vector FROM {table} WHERE number", numbers))
         missing = [number for number, vector in vectors.items() if vector is None]
         for start in track(range(0, len(missing), EMBEDDED_AT_ONCE), "Embedding"):
@@ -139,49 +147,53 @@ class Index:
             with self._database:
                 self._database.executemany(f"UPDATE {table} SET vector = ? WHERE number = ?", rows)
             vectors |= {number: vector for vector, number in rows}
-        if not vectors:
-            return [], None
         matrix = np.frombuffer(b"".join(vectors.values()), np.float16).reshape(len(vectors), -1)
         return list(vectors), matrix.astype(np.float32)
+
+    def documents(self, numbers: Iterable[int]) -> dict[int, Document]:
+        query = "SELECT number, id, units, length, counts FROM documents WHERE number"
+        return {
+            number: Document(name, units, length, json.loads(counts))
+            for number, name, units, length, counts in self._among(query, numbers)
+        }
 
     def passage(self, number: int) -> Row:
         ((text, about),) = self._rows("SELECT text, about FROM passages WHERE number = ?", number)
         return {"text": text, **json.loads(about)}
 
-    def document(self, number: int) -> tuple[Row, str]:
-        ((about, text),) = self._rows("SELECT about, text FROM documents WHERE number = ?", number)
-        return json.loads(about), text
-
-    def document_ids(self, numbers: Iterable[int]) -> dict[int, str]:
-        return dict(self._among("SELECT number, id FROM documents WHERE number", numbers))
+    def source(self, document: int) -> tuple[str, Row, str]:
+        """A document's id, what a hit says about it, and its text."""
+        query = "SELECT id, about, text FROM documents WHERE number = ?"
+        ((name, about, text),) = self._rows(query, document)
+        return name, json.loads(about), text
 
     def _add(self, entries: list[Entry]) -> None:
         ((last,),) = self._rows("SELECT coalesce(max(number), 0) FROM passages")
-        rows, words = [], set()
+        rows, lengths, words = [], [], set()
+
+        def noted_terms(text: str) -> str:
+            words.update(found := WORD.findall(text))
+            return " ".join(filter(None, map(term, found)))
+
         for graph, revision, *_ in entries:
+            unplaced = [unit.text for unit in graph.units if unit.start is None]
+            counts = Counter(terms(" ".join([str(graph.topic or ""), graph.text, *unplaced])))
+            lengths.append(counts.total())
             about = {name: getattr(graph, name) for name in _ABOUT_DOCUMENT}
-            values = graph.id, revision, json.dumps(about), encodable(graph.text)
             ((document,),) = self._rows(
-                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?) RETURNING number", *values
+                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
+                *(graph.id, revision, len(graph.units), lengths[-1]),
+                *(json.dumps(counts), json.dumps(about), encodable(graph.text)),
             )
-            titles = [graph.topic, graph.thesis and graph.thesis.text]
-            heading = ". ".join(str(title)[:TITLE_CHARACTERS] for title in titles if title)
-            if heading := encodable(heading):
-                self._rows("INSERT INTO headings VALUES (?, ?, NULL)", document, heading)
-            heading_terms = " ".join(terms(heading))
+            titles = filter(None, [graph.topic, graph.thesis and graph.thesis.text])
+            heading = noted_terms(" ".join(str(title)[:TITLE_CHARACTERS] for title in titles))
             tagged = " ".join([_ANY_PASSAGE, *tags(graph.collection, graph.metadata)])
-            words.update(WORD.findall(heading))
             for passage in passages(graph):
                 about = passage._asdict()
-                text, nearby = encodable(about.pop("text")), about.pop("nearby")
-                fields = []
-                for found in (WORD.findall(text), WORD.findall(nearby)):
-                    words.update(found)
-                    fields.append(" ".join(filter(None, map(term, found))))
+                text = encodable(about.pop("text"))
+                fields = noted_terms(text), noted_terms(about.pop("nearby")), heading
                 kinds = _KIND_TAGS.get(passage.kind or "", "")
-                rows.append(
-                    (document, *fields, heading_terms, f"{tagged} {kinds}", text, json.dumps(about))
-                )
+                rows.append((document, *fields, f"{tagged} {kinds}", text, json.dumps(about)))
         self._database.executemany(
             "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)", rows
         )
@@ -192,34 +204,45 @@ class Index:
         )
         # The shortest spelling stands for a term when it is embedded.
         spellings = {term(word): word for word in sorted(words, key=lambda w: (-len(w), w))}
-        self._count([row[1:4] for row in rows], 1, spellings)
+        self._count(1, [row[1:4] for row in rows], lengths, spellings)
 
     def _remove(self, document_ids: Sequence[str]) -> None:
-        numbers = [n for (n,) in self._among("SELECT number FROM documents WHERE id", document_ids)]
+        lengths = dict(self._among("SELECT number, length FROM documents WHERE id", document_ids))
+        numbers = list(lengths)
         self._among(
             f"INSERT INTO postings (postings, rowid, {_POSTED}) "
             f"SELECT 'delete', number, {_POSTED} FROM passages WHERE document",
             numbers,
         )
         gone = self._among(f"SELECT {', '.join(FIELDS)} FROM passages WHERE document", numbers)
-        self._count(gone, -1, {})
+        self._count(-1, gone, list(lengths.values()), {})
         self._rows("DELETE FROM terms WHERE passages = 0")
         self._among("DELETE FROM passages WHERE document", numbers)
-        for table in ("headings", "documents"):
-            self._among(f"DELETE FROM {table} WHERE number", numbers)
+        self._among("DELETE FROM documents WHERE number", numbers)
         # Until its segments are merged, the full-text table keeps the words of deleted rows.
         self._rows("INSERT INTO postings (postings) VALUES ('optimize')")
 
-    def _count(self, rows: Sequence[Sequence[str]], sign: int, spellings: dict[str, str]) -> None:
+    def _count(
+        self,
+        sign: int,
+        rows: Sequence[Sequence[str]],
+        lengths: list[int],
+        spellings: dict[str, str],
+    ) -> None:
+        """Counts in, or out, the fields of some passages and the lengths of their documents."""
         counts = Counter(name for fields in rows for name in set(" ".join(fields).split()))
         self._database.executemany(
             "INSERT INTO terms VALUES (NULL, ?, ?, ?, NULL) "
             "ON CONFLICT (term) DO UPDATE SET passages = passages + excluded.passages",
             [(name, sign * count, spellings.get(name)) for name, count in sorted(counts.items())],
         )
-        lengths = [sum(len(fields[n].split()) for fields in rows) for n in range(len(FIELDS))]
-        sums = ", ".join(f"{name} = {name} + ?" for name in ("passages", *FIELDS))
-        self._rows(f"UPDATE state SET {sums}", *(sign * size for size in (len(rows), *lengths)))
+        totals = {"passages": len(rows), "documents": len(lengths), "whole": sum(lengths)}
+        totals |= {name: sum(len(row[n].split()) for row in rows) for n, name in enumerate(FIELDS)}
+        self._database.executemany(
+            "INSERT INTO totals VALUES (?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET total = total + excluded.total",
+            [(name, sign * total) for name, total in totals.items()],
+        )
 
     def _among(self, statement: str, values: Iterable[object]) -> list[Any]:
         return self._rows(f"{statement} {_AMONG}", json.dumps(list(values)))

@@ -2,23 +2,26 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 
 from kgreason.runtime.encoder import Vectors
-from kgreason.search.index import FIELDS, Candidate, Index, Table
+from kgreason.search.index import FIELDS, Candidate, Document, Index, Table
 
 # BM25F: the weight of a word in each of FIELDS, how soon repeats stop counting, and length.
 FIELD_WEIGHTS = (1.0, 0.3, 0.4)
 SATURATION = 1.2
-LENGTH_EFFECT = 0.5
+LENGTH_EFFECT, DOCUMENT_LENGTH_EFFECT = 0.5, 0.3
+SHORTEST_MEAN = 5  # a field that is mostly empty would punish every passage that has it
 # The parts of a score, which add up to 1.
-WORDS_WEIGHT, MEANING_WEIGHT, HEADING_WEIGHT = 0.4, 0.4, 0.2
+WORDS_WEIGHT, MEANING_WEIGHT, DOCUMENT_WEIGHT = 0.3, 0.35, 0.35
+BARE_DISCOUNT = 0.25  # lost by a text with no unit; half as much with two units, and so on
 REPEAT_DISCOUNT = 0.95  # for each better hit in the same document, so that none fills the list
 
 # A hit has most of the query's words, or some of them and a like meaning, or a close meaning.
 MOST_WORDS, LIKE_MEANING, CLOSE_MEANING = 0.6, 0.25, 0.35
+SAME_SUBJECT = 0.5  # a passage this close vouches for the meaning of its whole document
 
 EXHAUSTIVE = 10_000  # up to this many passages are all compared by meaning
 VOCABULARY = 20_000  # beyond that, the commonest words are, and lead to the passages
@@ -37,7 +40,7 @@ class Ranking:
     tagged: Sequence[str]
 
     def __post_init__(self) -> None:
-        self._size, self._lengths = self.index.sizes()
+        self._totals = self.index.totals()
         self._counts = self.index.counts(self.wanted)
         self._weights = {name: self._rarity(self._counts.get(name, 0)) for name in self.wanted}
 
@@ -56,18 +59,15 @@ class Ranking:
             candidates = self._shortlist(found, self._weights, finalists)
             candidates += self._with_related_words({c.number for c in candidates}, finalists)
             meanings = self._meanings("passages", [c.number for c in candidates])
-        hits = [c for c in candidates if self._is_hit(c, meanings[c.number])]
-        headings = self._meanings("headings", {c.document for c in hits})
+        hits = self._hits(candidates, meanings)
+        documents = self.index.documents({hit.document for hit in hits})
         scores = {
-            c.number: WORDS_WEIGHT * self._bm25(c, self._weights)
-            + MEANING_WEIGHT * meanings[c.number]
-            + HEADING_WEIGHT * headings.get(c.document, meanings[c.number])
-            for c in hits
+            hit.number: self._score(hit, meanings[hit.number], documents[hit.document])
+            for hit in hits
         }
-        ids = self.index.document_ids({c.document for c in hits})
 
         def order(hit: Candidate) -> tuple[float, str, int]:
-            return -round(scores[hit.number], 4), ids[hit.document], hit.number
+            return -round(scores[hit.number], 4), documents[hit.document].id, hit.number
 
         better: Counter[int] = Counter()
         for hit in sorted(hits, key=order):
@@ -103,31 +103,59 @@ class Ranking:
         return self._shortlist(found - taken, related, count)
 
     def _shortlist(self, found: set[int], weights: dict[str, float], count: int) -> list[Candidate]:
-        return nlargest(count, self.index.candidates(found), key=lambda c: self._bm25(c, weights))
+        return nlargest(
+            count,
+            self.index.candidates(found),
+            key=lambda c: _bm25(self._frequencies(c, weights), weights),
+        )
 
-    def _is_hit(self, candidate: Candidate, meaning: float) -> bool:
-        held = {name for field in candidate.fields for name in field if name in self._weights}
-        if not held:
-            return meaning >= CLOSE_MEANING
-        share = sum(self._weights[name] for name in held) / sum(self._weights.values())
-        return share >= MOST_WORDS or meaning >= LIKE_MEANING
+    def _hits(self, candidates: list[Candidate], meanings: dict[int, float]) -> list[Candidate]:
+        on_subject = {c.document for c in candidates if meanings[c.number] >= SAME_SUBJECT}
+        most = MOST_WORDS * sum(self._weights.values())
 
-    def _bm25(self, candidate: Candidate, weights: dict[str, float]) -> float:
-        """From 0 to 1: a share of what a passage could reach for this query."""
+        def is_hit(c: Candidate) -> bool:
+            held = sum(self._weights[name] for name in self._frequencies(c, self._weights))
+            if not held:
+                return meanings[c.number] >= CLOSE_MEANING
+            return held >= most or meanings[c.number] >= LIKE_MEANING or c.document in on_subject
+
+        return list(filter(is_hit, candidates))
+
+    def _score(self, hit: Candidate, meaning: float, document: Document) -> float:
+        each = self._worth(document.length, "whole", "documents", DOCUMENT_LENGTH_EFFECT)
+        in_document = {name: each * document.counts.get(name, 0) for name in self._weights}
+        match = (
+            WORDS_WEIGHT * _bm25(self._frequencies(hit, self._weights), self._weights)
+            + MEANING_WEIGHT * meaning
+            + DOCUMENT_WEIGHT * _bm25(in_document, self._weights)
+        )
+        return match * (1 - BARE_DISCOUNT * 2 / (document.units + 2))
+
+    def _frequencies(self, candidate: Candidate, wanted: Collection[str]) -> dict[str, float]:
         frequencies: dict[str, float] = {}
-        for field, weight, mean in zip(candidate.fields, FIELD_WEIGHTS, self._lengths, strict=True):
-            each = weight / (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(field) / max(mean, 5))
-            for name in filter(weights.__contains__, field):
+        for field, held, weight in zip(FIELDS, candidate.fields, FIELD_WEIGHTS, strict=True):
+            for name in filter(wanted.__contains__, held):
+                each = weight * self._worth(len(held), field, "passages", LENGTH_EFFECT)
                 frequencies[name] = frequencies.get(name, 0) + each
-        reached = sum(weights[name] * f / (SATURATION + f) for name, f in frequencies.items())
-        return reached and reached / sum(weights.values())
+        return frequencies
+
+    def _worth(self, length: int, total: str, among: str, effect: float) -> float:
+        """What one use of a word counts for in a text of this length."""
+        mean = max(self._totals[total] / self._totals[among], SHORTEST_MEAN)
+        return 1 / (1 - effect + effect * length / mean)
 
     def _rarity(self, count: int) -> float:
-        return math.log(1 + (self._size - count + 0.5) / (count + 0.5))
+        return math.log(1 + (self._totals["passages"] - count + 0.5) / (count + 0.5))
 
-    def _meanings(self, table: Table, numbers: Iterable[int]) -> dict[int, float]:
+    def _meanings(self, table: Table, numbers: Collection[int]) -> dict[int, float]:
         """The cosine between the query and each row, or 0 if it is less."""
-        found, vectors = self.index.vectors(table, numbers, self.embed)
-        if vectors is None:
+        if not numbers:
             return {}
+        found, vectors = self.index.vectors(table, numbers, self.embed)
         return dict(zip(found, (vectors @ self._vector).clip(0, 1).tolist(), strict=True))
+
+
+def _bm25(frequencies: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    """From 0 to 1: a share of what a text could reach for these words."""
+    reached = sum(weights[name] * f / (SATURATION + f) for name, f in frequencies.items())
+    return reached and reached / sum(weights.values())

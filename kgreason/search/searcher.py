@@ -56,17 +56,10 @@ class Searcher:
 
         def find(index: Index) -> list[Row]:
             index.catch_up(self._store)
-            document = cache(index.document)
+            source = cache(index.source)
             hits = Ranking(index, self._embed, encodable(words), wanted, tagged).best(limit)
-            ids = index.document_ids({hit.document for hit, _ in hits})
             return [
-                _row(
-                    ids[hit.document],
-                    index.passage(hit.number),
-                    score,
-                    *document(hit.document),
-                    wanted,
-                )
+                _row(index.passage(hit.number), score, wanted, *source(hit.document))
                 for hit, score in hits
             ]
 
@@ -123,7 +116,7 @@ def _check(words: str, kind: str | None, limit: int) -> None:
         raise QueryError(f"the limit is {limit}: ask for 1 to {MAX_HITS:,} hits")
 
 
-def _row(name: str, passage: Row, score: float, about: Row, text: str, wanted: list[str]) -> Row:
+def _row(passage: Row, score: float, wanted: list[str], name: str, about: Row, text: str) -> Row:
     first, past = passage.pop("context_start"), passage.pop("context_end")
     if first is None:  # the unit is not in the text
         context, span = passage["text"], [0, len(passage["text"])]
