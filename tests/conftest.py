@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,9 +12,16 @@ from kgreason.cli import main
 TERM = "http://conceptnet.io/c/en/"
 
 
+def pytest_collection_modifyitems(items):
+    # Last, so that no later test waits for its 683,000 edges to be wiped.
+    items.sort(key=lambda item: item.name.startswith("test_the_starter_graph_is_copied_in"))
+
+
 @pytest.fixture(autouse=True)
 def _own_store(tmp_path, monkeypatch):
     monkeypatch.setenv("KGREASON_STORE", str(tmp_path / "store"))
+    for name in ("NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +43,55 @@ def parser():
 def store():
     with kgreason.open_store() as opened:
         yield opened
+
+
+@pytest.fixture
+def neo4j_uri(monkeypatch):
+    """An emptied Neo4j. It has variables of its own, so that no user's database is wiped."""
+    uri = os.environ.get("KGREASON_TEST_NEO4J")
+    if not uri:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("KGREASON_TEST_NEO4J names no Neo4j to wipe: see docs/neo4j.md")
+    monkeypatch.setenv("NEO4J_PASSWORD", os.environ["KGREASON_TEST_NEO4J_PASSWORD"])
+    with neo4j_driver(uri) as driver, driver.session() as session:
+        for what in ("()-[x]->()", "(x)"):
+            session.run(f"MATCH {what} CALL (x) {{ DELETE x }} IN TRANSACTIONS OF 20000 ROWS")
+    with kgreason.open_store(uri) as opened:
+        views = opened.views_folder
+    yield uri
+    shutil.rmtree(views, ignore_errors=True)
+
+
+@pytest.fixture
+def neo4j_store(neo4j_uri):
+    """Without the starter graph, whose copy takes long."""
+    with kgreason.open_store(neo4j_uri) as opened:
+        opened.remove_source("starter")
+        yield opened
+
+
+@pytest.fixture
+def browser_query(neo4j_uri):
+    """Runs any Cypher, as a user does in Neo4j Browser."""
+    with neo4j_driver(neo4j_uri) as driver:
+        yield lambda query, **values: [r.data() for r in driver.execute_query(query, values)[0]]
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def any_store(request, monkeypatch):
+    """Each store in turn, empty and without the starter graph. Commands use it too."""
+    if request.param == "neo4j":
+        monkeypatch.setenv("KGREASON_STORE", request.getfixturevalue("neo4j_uri"))
+    with kgreason.open_store() as opened:
+        opened.remove_source("starter")
+        yield opened
+
+
+def neo4j_driver(uri):
+    from neo4j import GraphDatabase
+
+    auth = "neo4j", os.environ["KGREASON_TEST_NEO4J_PASSWORD"]
+    return GraphDatabase.driver(uri, auth=auth, notifications_min_severity="OFF")
 
 
 @pytest.fixture

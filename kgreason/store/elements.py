@@ -39,7 +39,7 @@ def elements(graph: ArgumentGraph) -> Iterator[Node | Relationship]:
         if unit.restates:
             yield Relationship(nodes[unit.id], "RESTATES", nodes[unit.restates], {})
         for mention in unit.concepts:
-            concept = Node("Concept", mention.id, {"name": mention.name})
+            concept = _concept(mention.id, mention.name)
             yield concept
             place = {"start": mention.start, "end": mention.end}
             yield Relationship(nodes[unit.id], "MENTIONS", concept, place)
@@ -59,16 +59,16 @@ def _explanations(
     ]
     for path, path_node in zip(inference.paths, paths, strict=True):
         path_node.properties.update(
-            heads=[edge.head for edge in path.edges],
-            relations=[edge.relation for edge in path.edges],
-            tails=[edge.tail for edge in path.edges],
-            sources=[edge.source for edge in path.edges],
+            heads=[storable(edge.head) for edge in path.edges],
+            relations=[storable(edge.relation) for edge in path.edges],
+            tails=[storable(edge.tail) for edge in path.edges],
+            sources=[storable(edge.source) for edge in path.edges],
         )
         yield path_node
         yield Relationship(node, "EXPLAINED_BY", path_node, {})
         names = {e.head_id: e.head for e in path.edges} | {e.tail_id: e.tail for e in path.edges}
         for position, concept_id in enumerate(path.concepts):
-            concept = Node("Concept", concept_id, {"name": names[concept_id]})
+            concept = _concept(concept_id, names[concept_id])
             yield concept
             yield Relationship(path_node, "THROUGH", concept, {"position": position})
     for number, premise in enumerate(inference.implicit_premises):
@@ -85,14 +85,23 @@ def _node(label: str, node_id: str, record: Record, graph: ArgumentGraph) -> Nod
     if record is graph:
         values |= {f"metadata_{name}": value for name, value in graph.metadata.items()}
     properties = {
-        _storable(name): _storable(value)
+        _property_name(name): storable(value)
         for name, value in values.items()
         if isinstance(value, str | int | float) and name not in ("id", "target", "restates")
     }
-    return Node(label, node_id, properties | {"document": graph.id})
+    return Node(label, storable(node_id), properties | {"document": storable(graph.id)})
 
 
-def _storable(value: Any) -> Any:
+def _concept(concept_id: str, name: str) -> Node:
+    return Node("Concept", storable(concept_id), {"name": storable(name)})
+
+
+def _property_name(name: str) -> str:
+    """Neo4j takes no name that is empty, holds NUL or is very long."""
+    return str(storable(name)).replace("\0", "\\x00")[:1000] or "_"
+
+
+def storable(value: Any) -> Any:
     """Graph engines take neither integers over 64 bits nor the half characters that JSON allows."""
     if isinstance(value, str):
         return value.encode(errors="backslashreplace").decode()
