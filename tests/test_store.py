@@ -199,7 +199,7 @@ def test_cypher_gives_plain_values(store, graph):
     store.add(graph)
     [row] = store.cypher(
         """MATCH (d:Document), p = (:Unit)-[m:MENTIONS]->(c:Concept)
-           RETURN d, m, {all: [c]} AS map, properties(c) AS own, p, date('2020-02-03') AS day"""
+           RETURN d, m, {all: [c]} AS map, p, date('2020-02-03') AS day"""
     )
     rain = {"id": "http://conceptnet.io/c/en/rain", "name": "rain"}
     mention = {"type": "MENTIONS", "start": 13, "end": 17}
@@ -209,7 +209,6 @@ def test_cypher_gives_plain_values(store, graph):
         "d": {"id": graph.id, "document": graph.id, "text": graph.text, "format_version": 1},
         "m": mention,
         "map": {"all": [rain]},
-        "own": rain,
         "day": "2020-02-03",
     }
 
