@@ -69,15 +69,19 @@ def main() -> None:
             store.write_source(Source("made", "triples"), batched(facts(options.facts)))
         for language in languages:
             print(f"{language}: knowledge ready in {seconds(folder, language, 0):.1f} s")
-        for start in range(0, count, 1000):
-            store.add_all(map(document, range(start, min(start + 1000, count))))
+        if options.facts:
+            start = time.perf_counter()
+            (row,) = store.cypher("MATCH ()-[r:RELATES]->() RETURN count(r) AS n")
+            print(f"cypher: {row['n']} facts loaded in {time.perf_counter() - start:.1f} s")
+        for first in range(0, count, 1000):
+            store.add_all(map(document, range(first, min(first + 1000, count))))
         built = {language: seconds(folder, language, count) for language in languages}
         store.add(document(count))
-        for language, first in built.items():
+        for language, build in built.items():
             later = seconds(folder, language, count + 1)
             print(
-                f"{language}: {first:.1f} s to load {count} documents, "
-                f"{later:.2f} s after one more: {first / later:.1f} times as fast"
+                f"{language}: {build:.1f} s to load {count} documents, "
+                f"{later:.2f} s after one more: {build / later:.1f} times as fast"
             )
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     print(f"peak memory of a query process: {peak / 1024:.0f} MB")

@@ -9,7 +9,7 @@ from debate import TERM
 import kgreason
 from kgreason import Mention
 from kgreason.knowledge.batches import Concept, Fact
-from kgreason.store.cypher_view import CypherView
+from kgreason.store.cypher_view import CypherView, reaches_facts
 from kgreason.store.sparql_view import SparqlView
 from kgreason.store.view import CHECKPOINT_DOCUMENTS
 from kgreason.store.worker import CHECKPOINTS, DOCUMENTS
@@ -71,6 +71,27 @@ def column(view, subject):
 
 def files(folder):
     return [path for path in folder.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("(a)-[:MENTIONS]->(c:Concept {name: 'relates -- to'})", False),
+        ("(a)<-[r:SUPPORTS | ATTACKS*1..3]-(b) CALL (a) { RETURN 1 AS n }", False),
+        ("(a)-[:MENTIONS|RELATES]->(b)", True),
+        ("(a)-[r]->(b)", True),
+        ("(a)-[*2]-(b)", True),
+        ("(a)-[r WHERE a:Concept]-(b)", True),
+        ("(a)-[{score: 1}]-(b)", True),
+        ("(a)-[:!MENTIONS]-(b)", True),
+        ("(a)-[:$type]-(b)", True),
+        ("(a)- // far apart\n->(b)", True),
+        ("(a) WHERE outDegree(a) > 1", True),
+        ("(a) CALL pagerank() YIELD score", True),
+    ],
+)
+def test_cypher_loads_facts_only_if_they_could_matter(pattern, expected):
+    assert reaches_facts(f"MATCH {pattern} RETURN a") is expected
 
 
 def test_a_new_process_reads_only_what_changed(filled, open_view, reads, graph):

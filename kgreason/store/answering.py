@@ -20,11 +20,12 @@ from kgreason.store.guards import check_sparql, limited
 
 
 def _cypher(store: Store, scratch: Path) -> Callable[..., Any]:
-    from kgreason.store.cypher_view import CypherView
+    from kgreason.store.cypher_view import CypherView, CypherViewWithFacts, reaches_facts
 
-    view = CypherView(store, scratch)
+    light, full = CypherView(store, scratch), CypherViewWithFacts(store, scratch)
 
     def answer(query: str, parameters: Row) -> list[Row]:
+        view = full if reaches_facts(query) else light
         view.catch_up()
         with _timed():
             return view.query(query, parameters)

@@ -1,5 +1,6 @@
 """The embedded store's Cypher view, in kglite."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from kgreason.argument import ArgumentGraph
 from kgreason.errors import QueryError
 from kgreason.store.base import Row
 from kgreason.store.elements import DOCUMENT_LABELS, Node, elements
-from kgreason.store.guards import READ_ONLY, gather
+from kgreason.store.guards import READ_ONLY, cypher_tokens, gather
 from kgreason.store.sources import Source
 from kgreason.store.view import View
 
@@ -32,10 +33,22 @@ _DELETE = "MATCH (n:{label}) WHERE n.document IN $rows DETACH DELETE n"
 _DELETE_UNUSED = (
     "UNWIND $rows AS id MATCH (c:Concept {id: id}) WHERE NOT EXISTS { MATCH (c)--() } DELETE c"
 )
+# Facts by name, a relationship of no fixed type, or what walks the graph by itself.
+_REACHES_FACTS = re.compile(
+    r"relates|--|\)<?->?\(|-\[(?!\w*:[\w|:]+[]*{])|call(?![({])|degree|shortest|show", re.IGNORECASE
+)
+
+
+def reaches_facts(query: str) -> bool:
+    """False only if the answer is sure to be the same without them."""
+    code = " ".join(token[0] for token in cypher_tokens(query) if token.lastgroup != "string")
+    return bool(_REACHES_FACTS.search(re.sub(r"(?<!\w) | (?!\w)", "", code)))
 
 
 class CypherView(View):
-    name = f"cypher-{kglite.__version__}"
+    """The documents and all concepts, but no facts."""
+
+    name = f"cypher-concepts-{kglite.__version__}"
 
     def query(self, query: str, parameters: Row) -> list[Row]:
         self._graph.read_only(True)
@@ -54,18 +67,19 @@ class CypherView(View):
         return gather({name: _plain(value) for name, value in row.items()} for row in result)
 
     def _build_knowledge(self, folder: Path, sources: Sequence[Source]) -> None:
+        self._graph = kglite.KnowledgeGraph()
+        self._load(sources)
+        self._save(folder)
+        del self._graph  # before the saved one is loaded
+
+    def _load(self, sources: Sequence[Source]) -> None:
         import pandas
 
-        from kgreason.store.merged import merged_concepts, merged_facts
+        from kgreason.store.merged import merged_concepts
 
-        self._graph = kglite.KnowledgeGraph()
         for concepts in merged_concepts(self._store, sources):
             frame = pandas.DataFrame(concepts, columns=["id", "name"])
             self._graph.add_nodes(frame, "Concept", "id", "name")
-        for facts in merged_facts(self._store, sources):
-            self._run(_CREATE_FACTS, facts)
-        self._save(folder)
-        del self._graph  # before the saved one is loaded
 
     def _open(self, folder: Path) -> None:
         kglite.set_query_warning_policy("silent")
@@ -99,6 +113,17 @@ class CypherView(View):
 
     def _run(self, statement: str, rows: Sequence[Any]) -> Any:
         return self._graph.cypher(statement, params={"rows": rows}, timeout_ms=0)
+
+
+class CypherViewWithFacts(CypherView):
+    name = f"cypher-facts-{kglite.__version__}"
+
+    def _load(self, sources: Sequence[Source]) -> None:
+        from kgreason.store.merged import merged_facts
+
+        super()._load(sources)
+        for facts in merged_facts(self._store, sources):
+            self._run(_CREATE_FACTS, facts)
 
 
 def _plain(value: Any) -> Any:

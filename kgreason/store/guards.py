@@ -46,9 +46,13 @@ SPARQL_TOKEN = re.compile(
 _SPARQL_WRITES = set("add clear copy create delete drop insert load move".split())
 
 
+def cypher_tokens(query: str) -> list[re.Match[str]]:
+    return [token for token in _CYPHER_TOKEN.finditer(query) if token.lastgroup != "gap"]
+
+
 def check_cypher(query: str) -> None:
     """Passes only what both engines split into the same tokens. Strings are just text."""
-    tokens = [token for token in _CYPHER_TOKEN.finditer(query) if token.lastgroup != "gap"]
+    tokens = cypher_tokens(query)
     if _CYPHER_ENDINGS.search(query):
         raise QueryError(
             r"the query has a lone carriage return, or a \u escape for punctuation: "

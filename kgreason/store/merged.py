@@ -12,7 +12,7 @@ from kgreason.knowledge.names import name_of
 from kgreason.store.sources import STARTER, Source, SourceKeeper
 
 ROWS = 20_000
-_LIMITS: dict[str, Any] = {"memory_limit": "500MB", "threads": 2}  # past it, DuckDB uses the disk
+_LIMITS: dict[str, Any] = {"memory_limit": "300MB", "threads": 2}  # past it, DuckDB uses the disk
 
 _TABLES = """
 SET enable_progress_bar = false;
