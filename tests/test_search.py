@@ -197,7 +197,9 @@ def test_a_bad_query_is_refused(searcher, words, options, message):
         searcher.search(words, **options)
 
 
-def test_catching_up_gives_what_a_new_view_gives(searcher, store):
+def test_catching_up_gives_what_a_new_view_gives(any_store):
+    store, searcher = any_store, Searcher(any_store)
+    store.add_all(documents())
     searcher.search("children")
     store.delete("minutes")
     store.add(argument("traffic", "Children should walk to school", ["Walking is healthy"]))
