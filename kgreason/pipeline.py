@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from kgreason import corrections
+from kgreason import corrections, reuse
 from kgreason.argument import ArgumentGraph, Inference
 from kgreason.background import Background
 from kgreason.corrections.anchors import Row, digest
@@ -17,7 +17,7 @@ from kgreason.screening import screen, screen_pair
 from kgreason.store import Store
 
 if TYPE_CHECKING:
-    from kgreason.explication.warrants import Gap, WarrantWriter
+    from kgreason.explication.warrants import WarrantWriter
     from kgreason.structure.parser import Parser, Token
 
 log = logging.getLogger(__name__)
@@ -123,32 +123,14 @@ class Reasoner:
         self, graph: ArgumentGraph, rows: Sequence[Row], earlier: ArgumentGraph | None
     ) -> ArgumentGraph:
         """All that follows the structure. Corrections come first, so that the rest follows them."""
-        _clear_stages(graph)
+        reuse.clear_stages(graph)
         corrections.apply(graph, rows)
         if graph.units and "knowledge" in graph.versions:
-            graph = self.knowledge.explainer()(graph)
-        if "explication" in graph.versions:
-            self._explicate(graph, earlier)
+            self.knowledge.explainer()(reuse.unexplained(graph, earlier))
+        budget = self.options["max_warrants"]
+        if "explication" in graph.versions and (gaps := reuse.unwritten(graph, earlier, budget)):
+            self._writer.fill(gaps, 1)
         return graph
-
-    def _explicate(self, graph: ArgumentGraph, earlier: ArgumentGraph | None) -> None:
-        """Fills the inferences nearest the thesis, and generates only what `earlier` lacks."""
-        written = {}
-        if earlier and all(
-            earlier.versions.get(stage) == graph.versions[stage]
-            for stage in ("knowledge", "explication")
-        ):
-            written = {_gap_key(gap): gap[2] for gap in _gaps(earlier) if not gap[2].deferred}
-        unwritten = []
-        for number, gap in enumerate(_gaps(graph)):
-            if number >= self.options["max_warrants"]:
-                gap[2].deferred = True
-            elif same := written.get(_gap_key(gap)):
-                gap[2].implicit_premises = deepcopy(same.implicit_premises)
-            else:
-                unwritten.append(gap)
-        if unwritten:
-            self._writer.fill(unwritten, 1)
 
     def _stamp(self, graph: ArgumentGraph, structure: str, rows: Sequence[Row]) -> None:
         """Records what the analysis depends on, for each stage that runs."""
@@ -227,44 +209,14 @@ def _is_annotated(graph: ArgumentGraph) -> bool:
 
 
 def _file_version(graph: ArgumentGraph) -> str:
+    """A digest of all that a file says of the structure, and of nothing that a stage adds."""
     structure: list[object] = [
-        (u.id, u.start, u.end, u.text, u.kind, u.restates, u.extra) for u in graph.units
+        (u.id, u.spans, u.text, u.kind, u.label, u.restates, u.extra) for u in graph.units
     ]
     for i in graph.inferences:
         given = [premise.text for premise in i.implicit_premises if premise.origin != "model"]
-        structure.append((i.id, i.premises, i.target, i.kind, i.scheme, i.extra, given))
+        structure.append((i.id, i.premises, i.target, i.kind, i.label, i.scheme, i.extra, given))
     return f"file-{digest(structure)}-r{REVISION}"
-
-
-def _clear_stages(graph: ArgumentGraph) -> None:
-    """Removes what an earlier run of the coming stages left in the document."""
-    if "knowledge" in graph.versions:
-        for unit in graph.units:
-            unit.concepts = []
-        for inference in graph.inferences:
-            inference.paths = []
-            for premise in inference.implicit_premises:
-                premise.paths = []
-    if "explication" in graph.versions:
-        for inference in graph.inferences:
-            given = [p for p in inference.implicit_premises if p.origin != "model"]
-            inference.implicit_premises, inference.deferred = given, False
-
-
-def _gaps(graph: ArgumentGraph) -> Iterator["Gap"]:
-    """The inferences whose implicit premises are the generator's to write, nearest first."""
-    sides = graph.sides()
-    for _, inference in sorted(graph.walk(), key=lambda step: step[0]):
-        premise, target = ("; ".join(unit.text for unit in side) for side in sides[inference.id])
-        given = any(found.origin != "model" for found in inference.implicit_premises)
-        settled = given or inference.extra.get("settled")
-        if premise and target and inference.kind != "rephrase" and not settled:
-            yield premise, target, inference
-
-
-def _gap_key(gap: "Gap") -> str:
-    premise, target, inference = gap
-    return repr((premise, target, inference.kind, inference.paths))
 
 
 load = Reasoner

@@ -12,6 +12,7 @@ import kgreason
 from kgreason import ArgumentGraph, InputError
 from kgreason.corrections import apply, correction, uncorrected, unfit
 from kgreason.explication.warrants import WarrantWriter
+from kgreason.runtime.progress import display
 
 
 def corrected(graph, *edits):
@@ -176,6 +177,12 @@ def test_units_outside_the_text_are_anchored_on_their_own(tree):
     assert corrected(tree, label("u3", "claim"))[0].units[2].kind == "claim"
 
 
+def test_a_files_twin_units_are_told_apart(tree):
+    tree.units.append(replace(tree.units[3], id="twin"))
+    result, _ = corrected(tree, {"action": "remove_unit", "unit": "twin"})
+    assert list(spans(result)) == ["u1", "u2", "u3", "u4"]
+
+
 def test_the_first_structure_can_be_had_back(graph):
     assert uncorrected(corrected(graph, {"action": "remove_unit", "unit": "u1"})[0]) == graph
 
@@ -227,8 +234,8 @@ def test_any_corrections_less_any_one_leave_a_valid_graph(graph, edits, version)
 
 class TestInThePipeline:
     @pytest.fixture
-    def reasoner(self, store):
-        return kgreason.load(store, generator="fast", max_warrants=2)
+    def reasoner(self, reasoner):
+        return reasoner.using(max_warrants=2)
 
     @pytest.fixture
     def generated(self, monkeypatch):
@@ -242,27 +249,49 @@ class TestInThePipeline:
         monkeypatch.setattr(WarrantWriter, "fill", recording)
         return premises
 
-    def test_only_what_changed_is_generated_and_an_undo_restores_all(
-        self, reasoner, store, letter, generated
-    ):
+    def test_only_the_warrant_of_a_changed_link_is_generated(self, reasoner, letter, generated):
         first = reasoner(letter)
         _, nearest = next(first.walk())
         (premise,), _ = first.sides()[nearest.id]
-        rows = [correction(first, link(premise.id, "attack", nearest.target))]
         generated.clear()
-        second = reasoner.correct(first, rows)
+        edit = link(premise.id, "attack", nearest.target)
+        second = reasoner.correct(first, [correction(first, edit)])
         assert generated == [premise.text]
-        store.set_corrections(first.id, rows)
-        assert reasoner(letter) == second
-        assert reasoner.correct(second, []) == first
+        others = [[i for i in g.inferences if i.id != nearest.id] for g in (first, second)]
+        assert others[0] == others[1]
 
-    def test_a_removed_warrant_is_not_written_again(self, reasoner, letter):
-        first = reasoner(letter)
-        warranted = next(i for i in first.inferences if i.implicit_premises)
+    def test_a_removed_warrant_comes_back_only_by_an_undo(self, reasoner, letter):
+        first = reasoner.using(max_warrants=1)(letter)
+        (warranted,) = [i for i in first.inferences if i.implicit_premises]
         edit = {"action": "warrants", "inference": warranted.id, "texts": []}
         second = reasoner.correct(first, [correction(first, edit)])
         assert not next(i for i in second.inferences if i.id == warranted.id).implicit_premises
-        assert reasoner.correct(second, []) == first
+        assert reasoner.using(max_warrants=1).correct(second, []) == first
+
+    @pytest.mark.parametrize(
+        "edit",
+        [
+            link("u4", "undercut", "i1"),
+            label("u3", "major_claim"),
+            {"action": "span", "unit": "u2", "start": 18, "end": 21},
+        ],
+    )
+    def test_reused_concepts_and_paths_are_those_of_a_fresh_analysis(self, reasoner, graph, edit):
+        reasoner = reasoner.using(until="knowledge")
+        graph.versions = {"structure": "parser"}
+        first = reasoner.correct(graph, [])
+        rows = [correction(first, edit)]
+        assert reasoner.correct(first, rows) == reasoner.correct(graph, rows)
+
+    def test_only_the_paths_of_a_changed_link_are_sought(self, reasoner, letter):
+        reasoner = reasoner.using(until="knowledge")
+        first = reasoner(letter)
+        edit = link(first.units[-1].id, "support", first.units[1].id)
+        done = {}
+        token = display.set(lambda items, description: done.setdefault(description, items))
+        reasoner.correct(first, [correction(first, edit)])
+        display.reset(token)
+        assert [inference.origin for inference in done["Finding paths"]] == ["user"]
 
     def test_a_new_unit_gains_concepts_and_a_stored_result_is_not_stale(self, store, letter):
         reasoner = kgreason.load(store, until="knowledge")

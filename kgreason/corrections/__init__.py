@@ -33,8 +33,8 @@ def apply(graph: ArgumentGraph, corrections: Sequence[Row]) -> None:
     """Makes each correction that fits, in order, and records why the others do not."""
     if not corrections:
         return
-    before = {name: graph.to_dict()[name] for name in ("units", "inferences")}
-    graph.extra = graph.extra | {"uncorrected": deepcopy(before)}
+    before = deepcopy(graph.to_dict())
+    graph.extra = graph.extra | {"uncorrected": {n: before[n] for n in ("units", "inferences")}}
     editor = Editor(graph)
     problems: dict[str, str] = {}
     warranted: dict[str, Inference] = {}

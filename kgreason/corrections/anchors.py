@@ -35,10 +35,10 @@ def anchored(graph: ArgumentGraph, arguments: Mapping[str, Any]) -> Row:
         node = nodes[name]
         if isinstance(node, Inference):
             *premises, target = (anchor(n, (*within, name)) for n in (*node.premises, node.target))
-            return {"premises": premises, "target": target}
-        if node.start is None or node.end is None:
-            return {"text": node.text, "id": node.id}
-        return _quote(graph.text, node.start, node.end)
+            return {"id": name, "premises": premises, "target": target}
+        if node.start is None or node.end is None or not node.text.strip():
+            return {"id": name, "text": node.text}
+        return {"id": name} | _quote(graph.text, node.start, node.end)
 
     row = dict(arguments)
     row |= {name: anchor(row[name]) for name in _NODES if row.get(name) is not None}
@@ -113,8 +113,9 @@ def _context(text: str, span: Span) -> tuple[str, str]:
 
 
 def _occurrences(text: str, words: str) -> list[Span]:
-    """However the text is wrapped."""
-    return [m.span() for m in re.finditer(r"\s+".join(map(re.escape, words.split())), text)]
+    """However the text is wrapped, and even where they overlap."""
+    pattern = r"\s+".join(map(re.escape, words.split()))
+    return [match.span(1) for match in re.finditer(f"(?=({pattern}))", text)]
 
 
 def _locate(text: str, anchor: Row) -> Span:
@@ -131,19 +132,18 @@ def _locate(text: str, anchor: Row) -> Span:
 
 
 def _find(graph: ArgumentGraph, anchor: Row) -> str:
+    """The id only chooses between equals, such as two units of a file on the same words."""
     if "premises" in anchor:
         ends = {_find(graph, part) for part in anchor["premises"]}, _find(graph, anchor["target"])
-        for inference in graph.inferences:
-            if (set(inference.premises), inference.target) == ends:
-                return inference.id
-        raise _Missing("the analysis no longer has that link")
-    if "text" in anchor:
-        alike = [unit.id for unit in graph.units if unit.text == anchor["text"]]
-        if alike:
-            return str(anchor["id"] if anchor["id"] in alike else alike[0])
-        raise _Missing(f"the analysis no longer has the unit {quoted(anchor['text'])}")
-    span = _locate(graph.text, anchor)
-    nearest = max(graph.units, key=lambda unit: overlap(unit, span), default=None)
-    if nearest and overlap(nearest, span) >= SAME_UNIT:
-        return nearest.id
-    raise _Missing(f"the analysis no longer has a unit at {quoted(anchor['quote'])}")
+        fits = {i.id: 1.0 for i in graph.inferences if (set(i.premises), i.target) == ends}
+        sought = "that link"
+    elif "text" in anchor:
+        fits = {unit.id: 1.0 for unit in graph.units if unit.text == anchor["text"]}
+        sought = f"the unit {quoted(anchor['text'])}"
+    else:
+        span = _locate(graph.text, anchor)
+        fits = {u.id: share for u in graph.units if (share := overlap(u, span)) >= SAME_UNIT}
+        sought = f"a unit at {quoted(anchor['quote'])}"
+    if not fits:
+        raise _Missing(f"the analysis no longer has {sought}")
+    return max(fits, key=lambda name: (fits[name], name == anchor["id"]))

@@ -114,7 +114,8 @@ class Editor:
         if same:
             link = same[0]
             link.implicit_premises = [p for p in link.implicit_premises if p.origin != "model"]
-            link.scheme = link.scheme if link.kind == kind else None
+            if link.kind != kind:
+                link.scheme = link.label = None
         else:
             name = before.id if before else self._new_id("i")
             link = Inference(id=name, premises=names, target=target, kind=kind)
@@ -154,13 +155,12 @@ class Editor:
 
     def _place(self, unit: Unit, span: Span) -> None:
         unit.start, unit.end = span
-        unit.text, unit.concepts = self._graph.text[unit.start : unit.end], []
+        unit.text, unit.fragments, unit.concepts = self._graph.text[slice(*span)], [], []
         unit.origin, unit.confidence = "user", None
-        unit.extra.pop("fragments", None)
 
     def _mark(self, unit: Unit, kind: UnitKind, restates: str | None = None) -> None:
         if unit.kind != kind:
-            unit.extra.pop("label", None)  # a corpus's finer name for the old kind
+            unit.label = None  # a corpus's finer name for the old kind
         unit.kind, unit.restates, unit.origin, unit.confidence = kind, restates, "user", None
 
     def _promote_restatement(self, thesis: Unit) -> Unit | None:

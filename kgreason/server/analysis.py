@@ -1,0 +1,142 @@
+"""The routes that use the models or change the store."""
+
+import json
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response, UploadFile
+from fastapi.responses import StreamingResponse
+
+from kgreason import search
+from kgreason.argument import ArgumentGraph
+from kgreason.errors import InputError, KgreasonError
+from kgreason.server import bodies, replies
+from kgreason.server.guards import MAX_UPLOAD_BYTES
+from kgreason.server.replies import DOCUMENT, Json, WithMap
+from kgreason.server.uploads import read_uploads
+from kgreason.server.workbench import Bench
+from kgreason.store.base import Row
+
+router = APIRouter(prefix="/api")
+
+
+@router.post("/analyze", responses=DOCUMENT)
+def analyze(body: bodies.Text, bench: Bench, with_map: WithMap = False) -> Response:
+    """Finds and explains the argument in a text, and stores it."""
+    given = ArgumentGraph(**body.model_dump(include={"text", "collection", "topic", "metadata"}))
+    if body.corrections_from:
+        graph = bench.analyze_draft(given, body.corrections_from, body.choices(), keep=body.store)
+    else:
+        graph, _ = bench.analyze(given, body.choices(), keep=body.store)
+    return Json(replies.document(graph, with_map))
+
+
+@router.post("/files", max_body_size=MAX_UPLOAD_BYTES, response_class=StreamingResponse)
+def analyze_files(
+    files: list[UploadFile], options: Annotated[bodies.Upload, Query()], bench: Bench
+) -> Response:
+    """Analyses each document in the files, and sends a line of JSON for it when it is stored.
+
+    A line has `place`, `number`, `total`, and either `error`, or `document` and `outcome`.
+    """
+    found = list(read_uploads(files, options.collection))
+
+    def results(given: ArgumentGraph | InputError, *, preview: bool) -> Iterator[Row]:
+        try:
+            if isinstance(given, InputError):
+                raise given
+            if preview:
+                choices = options.choices() | {"until": "structure"}
+                graph, _ = bench.analyze(given, choices, keep=False)
+                yield {"document": replies.document(graph, options.map), "outcome": "preview"}
+            graph, outcome = bench.analyze(given, options.choices(), keep=options.store)
+            yield {"document": replies.document(graph, options.map), "outcome": outcome}
+        except KgreasonError as error:
+            yield {"error": str(error)}
+
+    lines = (
+        json.dumps({"place": place, "number": number, "total": len(found)} | result) + "\n"
+        for number, (place, given) in enumerate(found, 1)
+        for result in results(given, preview=options.preview and number == 1)
+    )
+    return StreamingResponse(lines, media_type="application/jsonl")
+
+
+@router.post("/convert", max_body_size=MAX_UPLOAD_BYTES, response_class=Response)
+def convert(files: list[UploadFile], format: bodies.FormatName) -> Response:
+    """Writes the files' documents in another format, without analysing or storing them."""
+    graphs = []
+    for place, given in read_uploads(files, None):
+        if isinstance(given, InputError):
+            raise InputError(f"{place}: {given}")
+        graphs.append(given)
+    return replies.download(graphs, format)
+
+
+@router.post("/documents/{id}/analyze", responses=DOCUMENT)
+def analyze_again(
+    id: str, bench: Bench, body: bodies.Options | None = None, with_map: WithMap = False
+) -> Response:
+    """Analyses a stored document again. An option that is left out stays as it was."""
+    graph = bench.analyze_again(id, body.choices() if body else {})
+    return Json(replies.document(graph, with_map))
+
+
+@router.post("/documents/{id}/corrections", responses=DOCUMENT)
+def correct(id: str, edit: bodies.Edit, bench: Bench, with_map: WithMap = False) -> Response:
+    """Makes a correction, which later analyses keep. Offsets count code points."""
+    return Json(replies.document(bench.correct(id, edit.model_dump()), with_map))
+
+
+@router.delete("/documents/{id}/corrections/{correction}", responses=DOCUMENT)
+def undo(id: str, correction: str, bench: Bench, with_map: WithMap = False) -> Response:
+    """Takes a correction back."""
+    return Json(replies.document(bench.undo(id, correction), with_map))
+
+
+@router.delete("/documents/{id}")
+def delete(id: str, bench: Bench) -> dict[str, str]:
+    """Removes a document and its corrections."""
+    bench.delete(id)
+    return {"id": id}
+
+
+@router.post("/tokens")
+def tokens(body: bodies.Words, bench: Bench) -> list[dict[str, Any]]:
+    """Each word's `text`, `start`, `end`, IOB `label` and `confidence`."""
+    with bench.reasoner(body.choices()) as reasoner:
+        return [token._asdict() for token in reasoner.tag(body.text)]
+
+
+@router.post("/warrant")
+def warrant(body: bodies.WarrantPair, bench: Bench) -> Row:
+    """What the step from a premise to a claim leaves unsaid: `implicit_premises` and `paths`."""
+    with bench.reasoner(body.choices()) as reasoner:
+        found = reasoner.warrant(body.premise, body.claim, body.kind, body.n).to_dict()
+    return {name: found[name] for name in ("kind", "paths", "implicit_premises")}
+
+
+@router.post("/kg/link")
+def link(body: bodies.Statement, bench: Bench) -> Row:
+    """The `concepts` that a text names."""
+    with bench.reasoner({}) as reasoner:
+        return {"concepts": [mention.to_dict() for mention in reasoner.knowledge.link(body.text)]}
+
+
+@router.post("/kg/paths")
+def paths(body: bodies.Pair, bench: Bench) -> Row:
+    """The `paths` of facts between a premise and a claim."""
+    with bench.reasoner({}) as reasoner:
+        return {"paths": [p.to_dict() for p in reasoner.knowledge.paths(body.premise, body.claim)]}
+
+
+@router.post("/rerank")
+def rerank(body: bodies.Texts, bench: Bench) -> Response:
+    """The texts, the most argumentative first, each with its `index` and `score`."""
+    choices = body.choices() | {"until": "structure"}
+
+    def parse(text: str) -> ArgumentGraph:
+        with bench.reasoner(choices) as reasoner:
+            return reasoner(text)
+
+    return Json(search.rerank(body.texts, parse))
