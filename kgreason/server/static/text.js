@@ -5,6 +5,7 @@ import { $, fill, h, pieces } from "./dom.js";
 import { KINDS, unitName } from "./words.js";
 
 const CONCEPTS = "Concepts";
+const HARD_WRAP = /\r?\n(?<=.{50}[^\s.!?:] ?\r?\n)(?=\S)/g; // ends a long line in mid-sentence
 const switchedOff = new Set();
 
 const labelOf = (concept) => concept.entity_type ?? CONCEPTS;
@@ -17,6 +18,7 @@ export function drawText(graph, redrawn) {
     ["concept", CONCEPTS],
     ...[...entityTypes].sort().map((type) => ["entity", type]),
   ];
+  const characters = [...graph.text.replace(HARD_WRAP, (wrap) => " ".repeat(wrap.length))];
   const draw = () => {
     const units = graph.units.filter(
       (unit) => unit.start !== null && !switchedOff.has(KINDS[unit.kind]),
@@ -31,7 +33,7 @@ export function drawText(graph, redrawn) {
       ),
       ...concepts.filter((concept) => !switchedOff.has(labelOf(concept))),
     ];
-    fill($("#text"), [...pieces([...graph.text], spans)].map(drawPiece));
+    fill($("#text"), [...pieces(characters, spans)].map(drawPiece));
     redrawn();
   };
   const toggle = ([style, name]) => {
