@@ -137,6 +137,17 @@ def test_an_uploaded_brat_pair_keeps_its_structure_through_a_correction_and_its_
     assert api.delete(f"/api/{path}/{second['corrections'][0]['id']}").json() == first
 
 
+def test_a_readers_notes_reach_the_client(api):
+    (line,) = upload(api, BRAT | {"coat.ann": f"{ANNOTATION}R1\tcites Arg1:T2 Arg2:T1"})
+    assert "cites" in line["notes"][0]
+
+
+@pytest.mark.parametrize("value", ["1e999", "[" * 600 + "]" * 600], ids=["infinite", "deep"])
+def test_metadata_that_a_reply_cannot_hold_is_refused(api, value):
+    (line,) = upload(api, {"rows.jsonl": f'{{"text": "We must go.", "field": {value}}}'})
+    assert "simplify it" in line["error"]
+
+
 def test_the_name_of_an_upload_is_never_a_path(api, tmp_path):
     (tmp_path / "coat.txt").write_text(BRAT["coat.txt"])
     (line,) = upload(api, {str(tmp_path / "coat.ann"): BRAT["coat.ann"]})

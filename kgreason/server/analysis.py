@@ -13,7 +13,7 @@ from kgreason.errors import InputError, KgreasonError
 from kgreason.server import bodies, replies
 from kgreason.server.guards import MAX_UPLOAD_BYTES
 from kgreason.server.replies import DOCUMENT, Json, WithMap
-from kgreason.server.uploads import read_uploads
+from kgreason.server.uploads import read_uploads, readers_notes
 from kgreason.server.workbench import Bench
 from kgreason.store.base import Row
 
@@ -38,8 +38,10 @@ def analyze_files(
     """Analyses each document in the files, and sends a line of JSON for it when it is stored.
 
     A line has `place`, `number`, `total`, and either `error`, or `document` and `outcome`.
+    The first also has the readers' `notes` on the files.
     """
-    found = list(read_uploads(files, options.collection))
+    with readers_notes() as notes:
+        found = list(read_uploads(files, options.collection))
 
     def results(given: ArgumentGraph | InputError, *, preview: bool) -> Iterator[Row]:
         try:
@@ -54,12 +56,15 @@ def analyze_files(
         except KgreasonError as error:
             yield {"error": str(error)}
 
-    lines = (
-        json.dumps({"place": place, "number": number, "total": len(found)} | result) + "\n"
-        for number, (place, given) in enumerate(found, 1)
-        for result in results(given, preview=options.preview and number == 1)
-    )
-    return StreamingResponse(lines, media_type="application/jsonl")
+    def lines() -> Iterator[str]:
+        unsent = {"notes": notes}
+        for number, (place, given) in enumerate(found, 1):
+            for result in results(given, preview=options.preview and number == 1):
+                line = {"place": place, "number": number, "total": len(found), **unsent, **result}
+                yield json.dumps(line) + "\n"
+                unsent = {}
+
+    return StreamingResponse(lines(), media_type="application/jsonl")
 
 
 @router.post("/convert", max_body_size=MAX_UPLOAD_BYTES, response_class=Response)

@@ -75,7 +75,8 @@ async function analyseFiles(files) {
   const preview = choices.until !== "structure";
   const response = await request("POST", "files", { ...choices, map: true, preview }, body);
   const outcomes = [];
-  for await (const { place, number, total, error, document, outcome } of lines(response)) {
+  for await (const { place, number, total, notes, error, document, outcome } of lines(response)) {
+    notes?.forEach(complain);
     if (error) complain(`${place}: ${error}`);
     else arrive(document, { preview: outcome === "preview", open: !outcomes.length });
     if (outcome) outcomes.push(outcome);
