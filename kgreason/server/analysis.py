@@ -13,7 +13,7 @@ from kgreason.errors import InputError, KgreasonError
 from kgreason.server import bodies, replies
 from kgreason.server.guards import MAX_UPLOAD_BYTES
 from kgreason.server.replies import DOCUMENT, Json, WithMap
-from kgreason.server.uploads import read_uploads, readers_notes
+from kgreason.server.uploads import read_uploads
 from kgreason.server.workbench import Bench
 from kgreason.store.base import Row
 
@@ -40,8 +40,7 @@ def analyze_files(
     A line has `place`, `number`, `total`, and either `error`, or `document` and `outcome`.
     The first also has the readers' `notes` on the files.
     """
-    with readers_notes() as notes:
-        found = list(read_uploads(files, options.collection))
+    found, notes = read_uploads(files, options.collection)
 
     def results(given: ArgumentGraph | InputError, *, preview: bool) -> Iterator[Row]:
         try:
@@ -70,12 +69,13 @@ def analyze_files(
 @router.post("/convert", max_body_size=MAX_UPLOAD_BYTES, response_class=Response)
 def convert(files: list[UploadFile], format: bodies.FormatName) -> Response:
     """Writes the files' documents in another format, without analysing or storing them."""
+    found, notes = read_uploads(files, None)
     graphs = []
-    for place, given in read_uploads(files, None):
+    for place, given in found:
         if isinstance(given, InputError):
             raise InputError(f"{place}: {given}")
         graphs.append(given)
-    return replies.download(graphs, format)
+    return replies.download(graphs, format, notes)
 
 
 @router.post("/documents/{id}/analyze", responses=DOCUMENT)

@@ -15,6 +15,7 @@ from kgreason import formats
 from kgreason.argument import ArgumentGraph
 from kgreason.formats.svg import draw
 
+MAX_NOTES = 20  # clients limit the size of a header
 DOCUMENT: dict[int | str, dict[str, Any]] = {200: {"model": ArgumentGraph}}
 
 WithMap = Annotated[bool, Query(alias="map", description="Add the argument map, as SVG, in `map`")]
@@ -38,7 +39,9 @@ def document(graph: ArgumentGraph, with_map: bool) -> dict[str, Any]:
     return graph.to_dict() | ({"map": draw(graph)} if with_map else {})
 
 
-def download(graphs: Sequence[ArgumentGraph], format_name: str) -> Response:
+def download(
+    graphs: Sequence[ArgumentGraph], format_name: str, notes: Sequence[str] = ()
+) -> Response:
     """One file, or a zip archive of several. A header lists what the format could not hold."""
     written = formats.write(graphs, format_name)
     files = {name: text.encode() for name, text in written.files.items()}
@@ -51,6 +54,6 @@ def download(graphs: Sequence[ArgumentGraph], format_name: str) -> Response:
         name, content = f"kgreason-{format_name}.zip", buffer.getvalue()
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}",
-        "Kgreason-Losses": json.dumps(written.losses),
+        "Kgreason-Losses": json.dumps([*written.losses, *notes[:MAX_NOTES]]),
     }
     return Response(content, headers=headers, media_type="application/octet-stream")

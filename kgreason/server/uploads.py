@@ -4,7 +4,6 @@ import json
 import logging
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
@@ -27,7 +26,20 @@ class _Annotation(InputFile):
         return self.text_file
 
 
-def read_uploads(files: Sequence[UploadFile], collection: str | None) -> Iterator[Found]:
+def read_uploads(
+    files: Sequence[UploadFile], collection: str | None
+) -> tuple[list[Found], list[str]]:
+    """The documents, and what the readers note about them, such as the pages that they skip."""
+    handler, log = _Notes(), logging.getLogger("kgreason.formats")
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        return list(_documents(files, collection)), handler.notes
+    finally:
+        log.removeHandler(handler)
+
+
+def _documents(files: Sequence[UploadFile], collection: str | None) -> Iterator[Found]:
     # Either kind of slash ends a folder's name in a Windows path.
     sent = [InputFile(PureWindowsPath(f.filename or "upload").name, f.file.read()) for f in files]
     stems = {file.name[:-4] for file in sent if file.suffix == ".ann"}
@@ -45,19 +57,9 @@ def read_uploads(files: Sequence[UploadFile], collection: str | None) -> Iterato
             yield place, given if isinstance(given, InputError) else _checked(given, file.name)
 
 
-@contextmanager
-def readers_notes() -> Iterator[list[str]]:
-    """What the readers log on this thread, such as the pages that they skip."""
-    handler, log = _Notes(), logging.getLogger("kgreason.formats")
-    log.setLevel(logging.INFO)
-    log.addHandler(handler)
-    try:
-        yield handler.notes
-    finally:
-        log.removeHandler(handler)
-
-
 class _Notes(logging.Handler):
+    """Keeps what is logged on the thread that made it, which serves one request."""
+
     def __init__(self) -> None:
         super().__init__()
         self.notes: list[str] = []
