@@ -15,6 +15,7 @@ from kgreason.runtime.encoder import Vectors
 
 LONGEST_PHRASE = 8
 FREQUENCY_WEIGHT = 0.06
+OWN_NAME_BONUS = 0.08  # over a sense that is mostly called something else
 FAR_WEIGHT, NEAR_WEIGHT = 1.0, 3.0  # of a word in the context, and its extra for being next door
 _JOINING_WORDS = frozenset(["a", "an", "the", "of", "to", "their", "your", "our", "my", "its"])
 _EMPTY_WORDS = HUB_WORDS | FUNCTION_WORDS
@@ -100,6 +101,7 @@ def _choose(snapshot: Snapshot, spellings: list[str], around: Vectors) -> list[i
         if any(frequencies):
             fit = snapshot.vectors(list(concepts)) @ unit_length(around)
             fit += FREQUENCY_WEIGHT * np.log([frequency or 5 for frequency in frequencies])
+            fit += [OWN_NAME_BONUS * (snapshot.names[c].lower() in spellings) for c in concepts]
             chosen.append(concepts[fit.argmax()])
     return list(dict.fromkeys(chosen))
 

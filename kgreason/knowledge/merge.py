@@ -39,17 +39,18 @@ WHERE used.id IS NOT NULL OR best[3] != 'dbpedia' OR best[2] NOT IN (SELECT labe
 _NAMES = r"""
 CREATE TABLE names AS
 WITH written AS (
-    SELECT n, source, label, frequency, shipped FROM labels JOIN nodes USING (id)
+    SELECT n, source, label, frequency, shipped, label = name AS is_name
+    FROM labels JOIN nodes USING (id)
     UNION ALL
     -- "Mercury (planet)" is one sense of "mercury".
-    SELECT n, source, regexp_replace(name, ' \(.*\)$', ''), (name LIKE '% (%)')::INTEGER, false
+    SELECT n, source, regexp_replace(name, ' \(.*\)$', ''), (name LIKE '% (%)')::INTEGER, false, true
     FROM nodes WHERE id NOT IN (SELECT id FROM labels WHERE frequency > 0)
 ), formed AS (
     SELECT *, CASE WHEN regexp_full_match(lower(label), '[a-z0-9]+( [a-z0-9]+)*')
         THEN lower(label) ELSE label_form(label) END AS form
     FROM written
 )
-SELECT form, n, source, max(frequency) AS frequency FROM formed
+SELECT form, n, source, max(frequency) AS frequency, bool_or(is_name) AS is_name FROM formed
 -- An imported WordNet's senses of a word replace the starter graph's.
 WHERE form != '' AND NOT (shipped AND frequency > 0 AND (form, source) IN (
     SELECT (form, source) FROM formed WHERE frequency > 0 AND NOT shipped
@@ -65,6 +66,7 @@ main AS (
     FROM names SEMI JOIN shared USING (form)
     WINDOW word AS (PARTITION BY form, source, frequency > 0)
     QUALIFY row_number() OVER (word ORDER BY frequency DESC, n) <= if(frequency > 0, 1, 3)
+        AND (is_name OR frequency = 0)
 ), stated AS (
     SELECT a.n AS head, relation, b.n AS tail, facts.source, score,
         -- A ConceptNet weight counts votes.
