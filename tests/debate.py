@@ -1,5 +1,6 @@
 """A small store's worth of arguments and knowledge, for the tests of queries."""
 
+import kgreason
 from kgreason import ArgumentGraph, Edge, ImplicitPremise, Inference, Mention, Path, Unit
 from kgreason.knowledge.batches import Concept, Fact, batched
 from kgreason.store.sources import Source
@@ -21,6 +22,13 @@ def learn(store, rows=KNOWLEDGE):
     if "starter" in [source.name for source in store.sources()]:
         store.remove_source("starter")
     store.write_source(Source("mine", "triples"), batched(rows))
+
+
+def open_filled(folder):
+    store = kgreason.open_store(folder)
+    learn(store)
+    store.add_all(documents())
+    return store
 
 
 def documents():

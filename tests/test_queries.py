@@ -5,7 +5,6 @@ import json
 import debate
 import pytest
 
-import kgreason
 from kgreason import QueryError
 from kgreason.store.guards import check_cypher
 from kgreason.store.named import named_queries
@@ -72,9 +71,7 @@ IN_BOTH = [name for name, query in named_queries().items() if "sparql" in query.
 
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory):
-    with kgreason.open_store(tmp_path_factory.mktemp("debate")) as store:
-        debate.learn(store)
-        store.add_all(debate.documents())
+    with debate.open_filled(tmp_path_factory.mktemp("debate")) as store:
         yield store
 
 

@@ -11,7 +11,6 @@ import uvicorn
 from kgreason.server.app import create_app
 from kgreason.server.guards import Access
 
-import kgreason
 from kgreason import QueryError
 from kgreason.rdf.export import serialize
 from kgreason.rdf.reach import algebra_of, enough_rows, reaches_facts
@@ -24,9 +23,7 @@ ENDLESS = "{ ?a kgr:id ?b . " + " ".join(f"?c{n} kgr:id ?d{n} ." for n in range(
 
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory):
-    with kgreason.open_store(tmp_path_factory.mktemp("debate")) as store:
-        debate.learn(store)
-        store.add_all(debate.documents())
+    with debate.open_filled(tmp_path_factory.mktemp("debate")) as store:
         yield store
 
 

@@ -165,6 +165,13 @@ def test_processes_query_at_once_and_clean_up(filled, language):
     assert not list(filled.views_folder.rglob("scratch-*"))
 
 
+def test_a_store_with_no_knowledge_shows_concepts_as_any_other(store, graph):
+    store.remove_source("starter")
+    store.add(graph)
+    rows = store.cypher("MATCH (c:Concept {name: 'rain'}) RETURN properties(c) AS c")
+    assert rows == [{"c": {"id": f"{TERM}rain", "name": "rain"}}]
+
+
 def test_stores_share_the_starter_graph_and_documents_need_none_of_its_facts(store, graph):
     store.add(graph)
     query = "SELECT ?n { ?u kgr:mentions/kgr:name ?n . ?c kgr:name 'poodle' } LIMIT 1"

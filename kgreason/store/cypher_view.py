@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ def reaches_facts(query: str) -> bool:
 class CypherView(View):
     """The documents and all concepts, but no facts."""
 
-    name = f"cypher-concepts-{kglite.__version__}"
+    name = f"cypher-light-{kglite.__version__}"
 
     def query(self, query: str, parameters: Row) -> list[Row]:
         self._graph.read_only(True)
@@ -77,8 +78,9 @@ class CypherView(View):
 
         from kgreason.store.merged import merged_concepts
 
-        for concepts in merged_concepts(self._store, sources):
-            frame = pandas.DataFrame(concepts, columns=["id", "name"])
+        # Even an empty frame makes `name` the title, which kglite would otherwise add.
+        for concepts in chain([[]], merged_concepts(self._store, sources)):
+            frame = pandas.DataFrame(concepts, columns=["id", "name"], dtype="str")
             self._graph.add_nodes(frame, "Concept", "id", "name")
 
     def _open(self, folder: Path) -> None:
