@@ -39,7 +39,7 @@ def read(file: InputFile, value: Mapping[str, Any]) -> ArgumentGraph:
 def from_json(value: Mapping[str, Any]) -> ArgumentGraph:
     from pydantic import ValidationError
 
-    if (version := value.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+    if isinstance(version := value.get("format_version"), int) and version != FORMAT_VERSION:
         raise InputError(
             f"the document has format {version} and this release reads format {FORMAT_VERSION}: "
             "upgrade kgreason"
