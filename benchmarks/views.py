@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from itertools import pairwise
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import kgreason
 from kgreason import ArgumentGraph, Edge, ImplicitPremise, Inference, Mention, Path, Unit
@@ -34,7 +35,7 @@ def document(number: int) -> ArgumentGraph:
         unit.concepts = [Mention(start=0, end=5, id=CONCEPTNET + word, name=word)]
         graph.units.append(unit)
     for n, (tail, head) in enumerate(pairwise(words)):
-        ids = {"head_id": CONCEPTNET + head, "tail_id": CONCEPTNET + tail}
+        ids: dict[str, Any] = {"head_id": CONCEPTNET + head, "tail_id": CONCEPTNET + tail}
         edge = Edge(head=head, relation="Causes", tail=tail, source="made", score=1.0, **ids)
         link = Inference(id=f"i{n}", premises=[f"u{n + 1}"], target=f"u{n}", kind="support")
         link.paths = [Path(relevance=pick.random(), concepts=[*ids.values()], edges=[edge])]
