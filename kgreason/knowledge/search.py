@@ -11,7 +11,7 @@ from kgreason.runtime.encoder import Vectors
 
 HOP_COST = 0.2
 OFF_TOPIC_COST = 1.0
-STRANGERS_COST = 1.0
+STRANGERS_COST = 0.6
 DEGREE_COST = 0.03
 
 

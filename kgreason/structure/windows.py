@@ -11,6 +11,7 @@ from kgreason.layout import Word
 
 MAX_TOKENS = 510
 MAX_WORD_LENGTH = 60  # longer strings are codes, and their first part says as much
+REPEATED_WORDS = 24
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,11 @@ def cut_windows(words: list[Word], tokenizer: Tokenizer) -> list[Window]:
     last = np.searchsorted(token_starts, word_ends, side="left") - 1
 
     opening, closing = tokenizer.encode("").ids
-    windows = []
+    windows, earlier = [], _earlier_copies(words)
     start = 0
     while start < len(words):
         end = _window_end(words, last, start, int(first[start]))
+        end = _before_repeat(words, earlier, start, end)
         origin = first[start]
         ids = [opening, *token_ids[origin : last[end - 1] + 1], closing]
         windows.append(
@@ -59,11 +61,31 @@ def _window_end(words: list[Word], last: NDArray[np.int64], start: int, origin: 
     even_share = remaining / math.ceil(remaining / MAX_TOKENS)
 
     def badness(end: int) -> float:
-        if words[end].gap == "\n":
-            penalty = 0
-        else:
-            penalty = 200 if words[end - 1].text in ".!?" and words[end].gap else 1000
+        penalty = 0 if words[end].gap == "\n" else 200 if _opens_sentence(words, end) else 1000
         return penalty + abs(int(last[end - 1]) - origin - even_share)
 
     fitting = int(np.searchsorted(last, origin + MAX_TOKENS))
     return min(range(start + 1, fitting + 1), key=badness)
+
+
+def _earlier_copies(words: list[Word]) -> list[int]:
+    """For each word, where the passage that it begins last began before, or -1."""
+    texts = tuple(word.text for word in words)
+    seen: dict[int, int] = {}
+    earlier = []
+    for number in range(len(texts)):
+        key = hash(texts[number : number + REPEATED_WORDS])
+        earlier.append(seen.get(key, -1))
+        seen[key] = number
+    return earlier
+
+
+def _before_repeat(words: list[Word], earlier: list[int], start: int, end: int) -> int:
+    """The encoder finds no argument in a passage that it sees twice, as in a quoted reply."""
+    repeat = next((number for number in range(start, end) if earlier[number] >= start), start)
+    return next((n for n in range(repeat, start, -1) if _opens_sentence(words, n)), end)
+
+
+def _opens_sentence(words: list[Word], number: int) -> bool:
+    gap = words[number].gap
+    return gap == "\n" or (bool(gap) and words[number - 1].text in ".!?")
