@@ -3,6 +3,7 @@
     python benchmarks/search_scale.py [--units 1000000]
 
 Documents are generated as they are asked for; indexing and searching are the product's own.
+Below 700,000 units, the filter leaves so few in the smaller store that all are embedded at once.
 """
 
 import argparse
@@ -77,6 +78,7 @@ def queries(words: list[str], n: int) -> dict[str, tuple[str, dict[str, Any]]]:
     return {
         "a commonest word": (words[n], {}),
         "three commonest words": (" ".join(words[n : n + 3]), {}),
+        "eight commonest words": (" ".join(words[n : n + 8]), {}),
         "three middling words": (" ".join(words[100 + n : 400 : 100]), {}),
         "a rare word": (words[10_000 + n], {}),
         "twenty words": (" ".join(words[n : 100 + n : 5]), {}),

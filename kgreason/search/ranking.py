@@ -78,14 +78,16 @@ class Ranking:
     def _with_query_words(self, rows: int) -> set[int]:
         """Passages with each of the rarest words, then with the two rarest, the three, ..."""
         rarest = sorted(self._counts, key=lambda name: (self._counts[name], name))[:LOOKUP_TERMS]
-        lookups = [[name] for name in rarest]
-        lookups += [rarest[:size] for size in range(2, len(rarest) + 1)]
-        return {
-            number
-            for names in lookups
-            for fields in (FIELDS[:1], FIELDS)
-            for number in self.index.holding(names, fields, self.tagged, rows)
-        }
+        found: set[int] = set()
+        for fields in (FIELDS[:1], FIELDS):
+            for name in rarest[1:]:
+                found.update(self.index.holding([name], fields, self.tagged, rows))
+            for size in range(1, len(rarest) + 1):
+                numbers = self.index.holding(rarest[:size], fields, self.tagged, rows)
+                found.update(numbers)
+                if len(numbers) < rows:  # these are all, so more words can find no others
+                    break
+        return found
 
     def _with_related_words(self, taken: set[int], count: int) -> list[Candidate]:
         vocabulary = self.index.commonest(VOCABULARY)
