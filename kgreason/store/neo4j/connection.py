@@ -25,7 +25,8 @@ RETRY_SECONDS = 15
 BATCH_ELEMENTS = 20_000  # to a transaction, which the server holds in its heap
 STORE = "(store:Kgreason:KgreasonStore {id: 'urn:kgreason:store'})"
 
-_ADDRESS = re.compile(r"(?i)(\w+(?:\+\w+)?://(?:[\w.-]+|\[[\da-f:]+\]))(?::(\d{1,5}))?/?")
+_HOST = r"[\w-]{1,63}(?:\.[\w-]{1,63})*\.?|\[[\da-f:]+\]"
+_ADDRESS = re.compile(rf"(?ai)(\w+(?:\+\w+)?://(?:{_HOST}))(?::(\d{{1,5}}))?/?")
 _DENIED = ("Forbidden", "ForbiddenOnReadOnlyDatabase", "WriteOnReadOnlyAccessDatabase")
 
 
@@ -165,7 +166,7 @@ def first_line(error: Neo4jError) -> str:
 
 def key(kind: str, name: str) -> str:
     """The id of a bookkeeping node."""
-    return storable(f"urn:kgreason:{kind}:{name}")
+    return f"urn:kgreason:{kind}:{storable(name)}"
 
 
 def _checked(address: str) -> str:

@@ -65,7 +65,8 @@ class Query:
 
     def _fetch(self, transaction: Transaction) -> list[Row]:
         records = transaction.run(self._text, self._parameters)
-        return gather({name: _plain(value) for name, value in row.items()} for row in records)
+        names = records.keys()
+        return gather(dict(zip(names, map(_plain, row), strict=True)) for row in records)
 
     def _within(self, seconds: float, work: Callable[[Transaction], Value]) -> Value:
         """The server ends the transaction at the limit, but looks only every few seconds."""
