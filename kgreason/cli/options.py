@@ -3,13 +3,14 @@
 from argparse import ArgumentParser, Namespace
 
 from kgreason.cli.arguments import number
-from kgreason.pipeline import GENERATORS, MAX_WARRANTS, Reasoner
+from kgreason.pipeline import GENERATORS, MAX_WARRANTS, MODELS, Reasoner
 from kgreason.store import Store
 
-_SETTINGS = ("until", "generator", "max_warrants", "dbpedia", "entities")
+_SETTINGS = ("model", "until", "generator", "max_warrants", "dbpedia", "entities")
 
 
 def add_analysis_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", choices=MODELS, default="default", help="of the structure")
     parser.add_argument("--until", choices=["structure", "knowledge"], help="stop after this stage")
     parser.add_argument(
         "--max-warrants",

@@ -46,12 +46,12 @@ def write_snapshot(
             "labels": "SELECT form FROM names ORDER BY form, n",
         }.items():
             _write_strings(_chunks(database, query), folder, name)
-        empty_words = list(words.HUB_WORDS | words.FUNCTION_WORDS)
+        empty_words = f"(({'|'.join(sorted(words.HUB_WORDS | words.FUNCTION_WORDS))})( |$))+"
         columns: Columns = {}
         for query, parameters in (
             (
-                "SELECT enum_code(source::source) AS concept_source, list_has_all(?, "
-                "string_split(lower(name), ' ')) AS is_hub FROM nodes ORDER BY n",
+                "SELECT enum_code(source::source) AS concept_source, "
+                "regexp_full_match(lower(name), ?) AS is_hub FROM nodes ORDER BY n",
                 [empty_words],
             ),
             ("SELECT n AS label_concept, frequency FROM names ORDER BY form, n", []),
