@@ -27,7 +27,7 @@ def install(extra: str) -> None:
     stamp = ENVIRONMENT / f"installed-{hashlib.sha256(pins).hexdigest()[:12]}"
     if any(Path(f"{stamp}{installed}").exists() for installed in (extra, "[test]")):
         return
-    size = "3 GB, most of it torch" if extra else "100 MB"
+    size = "6 GB, most of it torch" if extra else "1 GB"
     print(f"Installing kgreason's packages into {ENVIRONMENT} (about {size}).", file=sys.stderr)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
@@ -53,7 +53,7 @@ def main(arguments: list[str]) -> int:
         return max(subprocess.call([PROGRAMS / name, *rest], cwd=ROOT) for name, *rest in LINTERS)
     if command == "test":
         return subprocess.call([PROGRAMS / "pytest", *arguments[1:]], cwd=ROOT)
-    program = PROGRAMS / "kgreason"
+    program = str(PROGRAMS / "kgreason")
     if os.name == "posix":
         os.execv(program, [program, *arguments])  # so that signals reach kgreason itself
     return subprocess.call([program, *arguments])

@@ -10,7 +10,7 @@ import argparse
 import re
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from itertools import islice
 from pathlib import Path
 from statistics import mean
@@ -97,7 +97,10 @@ def read_explagraphs(path: Path) -> list[Example]:
 
 
 def score(explainer: Explainer, method: Method, examples: list[Example]) -> tuple[float, ...]:
-    """Mean concept F1, triple F1 and milliseconds. Concepts match by their content lemmas."""
+    """Mean F1 on concepts, triples and unlabelled links, and milliseconds.
+
+    Concepts match by their content lemmas.
+    """
 
     def normal(triples: Iterable[Triple]) -> set[Triple]:
         lemmas = explainer.snapshot.content_lemmas
@@ -110,7 +113,7 @@ def score(explainer: Explainer, method: Method, examples: list[Example]) -> tupl
             for head, relation, tail in triples
         }
 
-    def f1(found: set[object], gold: set[object]) -> float:
+    def f1(found: Set[object], gold: Set[object]) -> float:
         return 2 * len(found & gold) / (len(found) + len(gold))
 
     method("warm up the caches", "before the clock starts")
@@ -121,12 +124,13 @@ def score(explainer: Explainer, method: Method, examples: list[Example]) -> tupl
         milliseconds = 1000 * (time.perf_counter() - started)
         both = normal((e.head, e.relation, e.tail) for e in edges), normal(human)
         concepts = f1(*({name for triple in side for name in triple[::2]} for side in both))
-        rows.append((concepts, f1(set(both[0]), set(both[1])), milliseconds))
+        links = f1(*({frozenset(triple[::2]) for triple in side} for side in both))
+        rows.append((concepts, f1(*both), links, milliseconds))
     return tuple(map(mean, zip(*rows, strict=True)))
 
 
 def ranked(knowledge: Background, ranking: str) -> Method:
-    return lambda *pair: [edge for path in knowledge.paths(*pair, ranking) for edge in path.edges]
+    return lambda a, b: [edge for path in knowledge.paths(a, b, ranking) for edge in path.edges]
 
 
 def recall(explainer: Explainer, examples: list[Example], top: int) -> float:
@@ -160,9 +164,10 @@ def main() -> None:
         methods = {ranking: ranked(knowledge, ranking) for ranking in RANKINGS}
         methods["CCKG"] = Cckg(explainer, embeddings)
         scores = {name: score(explainer, method, examples) for name, method in methods.items()}
-        for name, (concepts, triples, ms) in scores.items():
-            print(f"{name:11} concept F1 {concepts:.3f}  triple F1 {triples:.4f}  {ms:.1f} ms")
-        print(f"CCKG's time over ours: {scores['CCKG'][2] / scores['relevance'][2]:.1f}")
+        print("Method     Concept F1  Triple F1  Link F1  ms a pair")
+        for name, figures in scores.items():
+            print("{:10} {:10.3f} {:10.4f} {:8.4f} {:10.1f}".format(name, *figures))
+        print(f"CCKG's time over ours: {scores['CCKG'][-1] / scores['relevance'][-1]:.1f}")
         print(f"Recall of the ten cheapest routes: {recall(explainer, examples[:100], 10):.3f}")
         pairs = [side for graph in everyday_texts("test") for side in graph.sides().values()]
         covered = sum(bool(knowledge.paths(a[0].text, b[0].text)) for a, b in pairs)

@@ -13,6 +13,7 @@ from kgreason.errors import InputError, KgreasonError, ModelError, QueryError, S
 if TYPE_CHECKING:
     from kgreason.importing import import_knowledge, refresh
     from kgreason.pipeline import Reasoner, load
+    from kgreason.search import Searcher, rerank
     from kgreason.store import Store, open_store
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Path",
     "QueryError",
     "Reasoner",
+    "Searcher",
     "Store",
     "StoreError",
     "Unit",
@@ -34,6 +36,7 @@ __all__ = [
     "load",
     "open_store",
     "refresh",
+    "rerank",
 ]
 
 _LAZY = {
@@ -43,6 +46,8 @@ _LAZY = {
     "Store": "store",
     "import_knowledge": "importing",
     "refresh": "importing",
+    "Searcher": "search",
+    "rerank": "search",
 }
 
 

@@ -217,7 +217,6 @@ def test_a_deleted_document_leaves_no_word_in_the_view(searcher, store):
     searcher.search("asthma")
     assert b"zebede" in view_bytes(store)
     store.delete("traffic")
-    searcher.forget_deleted()
     for word in (b"zebede", b"quillfeath", b"asthma", b"traffic"):
         assert word not in view_bytes(store)
     assert found(searcher.search("blazers"))[0] == ("uniforms", "u2")

@@ -8,13 +8,13 @@ import pytest
 import rdflib
 import SPARQLWrapper
 import uvicorn
-from kgreason.server.app import create_app
-from kgreason.server.guards import Access
 
 from kgreason import QueryError
 from kgreason.rdf.export import serialize
 from kgreason.rdf.reach import algebra_of, enough_rows, reaches_facts
 from kgreason.server import queries
+from kgreason.server.app import create_app
+from kgreason.server.guards import Access
 
 COUNT = "SELECT (COUNT(?u) AS ?n) { ?u a kgr:Unit }"
 THESES = 'CONSTRUCT WHERE { ?u kgr:kind "major_claim" }'

@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from kgreason.cli.arguments import Commands
-from kgreason.cli.console import ROW_FORMATS, say, say_graph, say_json, say_rows
+from kgreason.cli.console import ROW_FORMATS, say, say_json, say_rows
+from kgreason.cli.output import FORMATS, add_output_arguments, put_graphs
 from kgreason.outline import printable
 from kgreason.store import open_store
 
@@ -11,7 +12,9 @@ from kgreason.store import open_store
 def register(commands: Commands) -> None:
     listing = commands.add("list", list_documents, "list the stored documents", ROW_FORMATS)
     listing.add_argument("--collection", metavar="NAME", help="only those of this collection")
-    commands.add("show", show, "print a stored document").add_argument("id", metavar="ID")
+    parser = commands.add("show", show, "print or export a stored document", FORMATS)
+    parser.add_argument("id", metavar="ID")
+    add_output_arguments(parser)
     commands.add("delete", delete, "remove a stored document").add_argument("id", metavar="ID")
 
 
@@ -27,7 +30,7 @@ def list_documents(options: Namespace) -> None:
 
 def show(options: Namespace) -> None:
     with open_store(options.store) as store:
-        say_graph(store.get(options.id), options.format, all_paths=True)
+        put_graphs([store.get(options.id)], options)
 
 
 def delete(options: Namespace) -> None:

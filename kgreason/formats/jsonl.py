@@ -1,6 +1,7 @@
 """JSON and JSON Lines. An object is a row of a table, a document of ours, or an AIF map."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ from kgreason.formats import aif, native, table
 from kgreason.formats.file import Found, InputFile, attempt
 from kgreason.formats.losses import Losses
 
+MAX_DEPTH = 100
 # Some readers take the Unicode line separators for the end of a row.
 _SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
@@ -66,7 +68,8 @@ def _objects(file: InputFile) -> Iterator[table.FoundRow]:
 
 def _parse(text: str) -> Any:
     try:
-        return json.loads(text, parse_constant=lambda _: None)  # NaN marks an empty cell
+        # NaN marks an empty cell.
+        return _shallow(json.loads(text, parse_constant=lambda _: None, parse_float=_finite))
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text else ""
         raise InputError(
@@ -74,6 +77,23 @@ def _parse(text: str) -> Any:
         ) from error
     except (ValueError, RecursionError) as error:
         raise InputError("the JSON is too deep or has too long a number: simplify it") from error
+
+
+def _finite(digits: str) -> float:
+    if math.isinf(number := float(digits)):
+        raise ValueError(digits)
+    return number
+
+
+def _shallow(value: Any) -> Any:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        members = (
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
+        )
+        if not (level := [member for some in members for member in some]):
+            return value
+    raise RecursionError
 
 
 def _object(value: Any) -> table.Row | InputError:

@@ -52,7 +52,7 @@ def _from_spacy(name: str) -> Callable[[str], list[Entity]]:
 def _from_hub(name: str) -> Callable[[str], list[Entity]]:
     from transformers import pipeline
 
-    tagger = pipeline(
+    tagger: Any = pipeline(
         "token-classification",
         name,
         aggregation_strategy="first",

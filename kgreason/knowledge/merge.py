@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 import pyarrow as pa
+from duckdb.func import PythonUDFType
 
 from kgreason.knowledge.batches import SCHEMAS, Batch
 from kgreason.knowledge.names import name_of
@@ -43,7 +44,8 @@ WITH written AS (
     FROM labels JOIN nodes USING (id)
     UNION ALL
     -- "Mercury (planet)" is one sense of "mercury".
-    SELECT n, source, regexp_replace(name, ' \(.*\)$', ''), (name LIKE '% (%)')::INTEGER, false, true
+    SELECT n, source, regexp_replace(name, ' \(.*\)$', ''), (name LIKE '% (%)')::INTEGER,
+        false, true
     FROM nodes WHERE id NOT IN (SELECT id FROM labels WHERE frequency > 0)
 ), formed AS (
     SELECT *, CASE WHEN regexp_full_match(lower(label), '[a-z0-9]+( [a-z0-9]+)*')
@@ -95,7 +97,11 @@ def merged(
             database.execute("SET enable_progress_bar = false")
             for function in (name_of, label_form):
                 database.create_function(
-                    function.__name__, _on_columns(function), [str], str, type="arrow"
+                    function.__name__,
+                    _on_columns(function),
+                    ["varchar"],
+                    "varchar",
+                    type=PythonUDFType.ARROW,
                 )
             for kind, schema in SCHEMAS.items():
                 database.from_arrow(schema.empty_table()).select("*, true AS shipped").create(kind)

@@ -97,7 +97,8 @@ def most_relevant(encoder: Encoder, argument: str, found: Sequence[Candidate]) -
 
 def cosines(encoder: Encoder, argument: str, found: Sequence[Candidate]) -> Vectors:
     vectors = encoder.embed([argument, *(candidate.path.text for candidate in found)])
-    return vectors[1:] @ vectors[0]
+    products: Vectors = vectors[1:] @ vectors[0]
+    return products
 
 
 def _ends(

@@ -74,7 +74,7 @@ class Snapshot:
         return row if row < len(self.ids) and self.ids[row] == concept_id else None
 
     def source(self, concept: int) -> str:
-        return self._sources[self.columns["concept_source"][concept]]
+        return self._sources[int(self.columns["concept_source"][concept])]
 
     def neighbours(self, concepts: Integers, most: int) -> tuple[Integers, Integers, Integers]:
         """The `most` cheapest steps from each concept: its position, the edge and its other end."""

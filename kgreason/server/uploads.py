@@ -1,6 +1,5 @@
 """Uploaded files as documents. A file's name gives its format, and is never used as a path."""
 
-import json
 import logging
 import threading
 from collections.abc import Iterator, Sequence
@@ -8,9 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
 from fastapi import UploadFile
-from pydantic_core import from_json
 
-from kgreason.argument import ArgumentGraph
 from kgreason.errors import InputError
 from kgreason.formats import Found, brat, read_bytes
 from kgreason.formats.file import InputFile, attempt
@@ -54,7 +51,10 @@ def _documents(files: Sequence[UploadFile], collection: str | None) -> Iterator[
         else:
             found = list(read_bytes(file.name, file.data, collection))
         for place, given in found:
-            yield place, given if isinstance(given, InputError) else _checked(given, file.name)
+            yield (
+                place,
+                given if isinstance(given, InputError) else replace(given, source=file.name),
+            )
 
 
 class _Notes(logging.Handler):
@@ -68,12 +68,3 @@ class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if record.thread == self._thread:
             self.notes.append(record.getMessage())
-
-
-def _checked(graph: ArgumentGraph, source: str) -> ArgumentGraph | InputError:
-    try:
-        written = json.dumps(graph.to_dict(), ensure_ascii=False).encode(errors="replace")
-        from_json(written, allow_inf_nan=False)
-    except (ValueError, RecursionError):
-        return InputError("a field is nested too deeply or holds an infinite number: simplify it")
-    return replace(graph, source=source)

@@ -76,7 +76,6 @@ class Workbench:
     def delete(self, name: str) -> None:
         with self._turn:
             self.store.delete(self.document(name).id)
-        self.searcher.forget_deleted()
 
     def _revise(self, graph: ArgumentGraph, rows: Sequence[Row]) -> ArgumentGraph:
         with self.reasoner(choices_in(graph.options)) as reasoner:

@@ -64,6 +64,10 @@ class Store(SourceKeeper):
         document_id = self.get(name).id
         self._remove(document_id)
         discard_views(self.views_folder)
+        if self.views_folder.exists():
+            from kgreason.search import Searcher
+
+            Searcher(self).forget_deleted()  # its index is too dear to throw away
         return document_id
 
     def documents(self, collection: str | None = None) -> list[Row]:

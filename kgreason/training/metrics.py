@@ -1,6 +1,6 @@
 """Scores predicted argument graphs against annotated ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 
 from kgreason.argument import ArgumentGraph, Unit
 
@@ -67,7 +67,7 @@ def _links(graph: ArgumentGraph, names: dict[str, str]) -> set[Item]:
     return {(names[i.premises[0]], names[i.target], i.kind) for i in graph.inferences}
 
 
-def _f1(sets: Sequence[Sequence[set[Item]]]) -> float:
+def _f1(sets: Sequence[Sequence[Set[Item]]]) -> float:
     """Over all documents together (micro)."""
     size = sum(len(gold) + len(found) for gold, found in sets)
     return 2 * sum(len(gold & found) for gold, found in sets) / max(size, 1)

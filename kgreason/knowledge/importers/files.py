@@ -16,6 +16,7 @@ from kgreason.runtime.progress import meter
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 READ_BYTES = 1 << 16
+_DAMAGE: tuple[Any, ...] = (EOFError, OSError, zlib.error, isal_zlib.error, lzma.LZMAError)
 
 
 def fault(path: Path, line: int, cause: str) -> InputError:
@@ -65,7 +66,7 @@ class _Watched(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             data = self._plain.read1(len(buffer))
-        except (EOFError, OSError, zlib.error, isal_zlib.error, lzma.LZMAError) as error:
+        except _DAMAGE as error:
             cause = "the file is cut off or damaged: get it again"
             raise fault(self._path, self._line, cause) from error
         self._line += data.count(b"\n")

@@ -113,15 +113,15 @@ def _parse(path: Path, sink: _Sink) -> None:
         if syntax == "xml" and not re.match(rb"<[?!]|<[\w:]+\s", start):
             syntax = "turtle"  # .owl files come in either
         try:
-            given = {"data": _own_json(path, file.read())} if syntax == "json-ld" else {}
-            rdflib.Graph(sink).parse(None if given else file, "urn:kgreason:rdf:/", syntax, **given)
+            source = _own_json(path, file.read()) if syntax == "json-ld" else file
+            rdflib.Graph(sink).parse(source, "urn:kgreason:rdf:/", syntax)
         except InputError:
             raise
         except Exception as error:  # rdflib's parsers share no class of errors
             raise fault(path, _line_of_fault(path, syntax, error), f"not whole {syntax}") from error
 
 
-def _own_json(path: Path, data: bytes) -> str:
+def _own_json(path: Path, data: bytes) -> bytes:
     def check(members: dict[str, Any]) -> dict[str, Any]:
         context = members.get("@context")
         named = [*(context if isinstance(context, list) else [context]), members.get("@import")]
@@ -129,7 +129,7 @@ def _own_json(path: Path, data: bytes) -> str:
             raise InputError(f"{path} names an outside @context: paste the context into the file")
         return members
 
-    return json.dumps(json.loads(data, object_hook=check))
+    return json.dumps(json.loads(data, object_hook=check)).encode()
 
 
 def _line_of_fault(path: Path, syntax: str, error: Exception) -> int:

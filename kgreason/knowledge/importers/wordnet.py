@@ -51,7 +51,8 @@ def _synsets(path: Path) -> Iterable[Synset]:
 
 
 def _rows(synsets: Iterable[Synset]) -> Iterator[Row]:
-    known, facts = set(), set()
+    known: set[str] = set()
+    facts: set[Fact] = set()
     for synset in synsets:
         labels = [
             Label(synset.id, word, tagged + max(1, FIRST_SENSE_FREQUENCY // max(rank, 1)))
