@@ -17,6 +17,7 @@ from kgreason.store.sources import STARTER, Source, starter_source
 log = logging.getLogger(__name__)
 
 KINDS = (*IMPORTERS, "neo4j", STARTER)
+RELEASED = ("conceptnet", "wordnet")
 
 
 def import_knowledge(
@@ -36,9 +37,9 @@ def import_knowledge(
     if kind == STARTER:
         from kgreason.knowledge.starter import read_starter
 
+        if paths or name or query:
+            raise InputError("the starter graph takes no path, name or query: leave them out")
         return store.write_source(starter_source(), read_starter())
-    if name is not None and (not name.strip() or name in (STARTER, "predicted", "generated")):
-        raise InputError(f"a source cannot be named {name!r}: choose another name")
     if query and kind != "neo4j":
         raise InputError("only a neo4j import takes a query: leave it out")
     dump = published().get(kind, {})
@@ -52,11 +53,12 @@ def import_knowledge(
         None if paths else dump["version"],
         licence or dump.get("licence"),
     )
+    if not source.name.strip() or source.name in (STARTER, "predicted", "generated"):
+        raise InputError(f"a source cannot be named {source.name!r}: give it another with --name")
     earlier = next((known for known in store.sources() if known.name == source.name), None)
-    same = (
-        earlier
-        and earlier.kind == kind
-        and (kind in published() or earlier.origin == source.origin)
+    # There is one ConceptNet and one WordNet, so another file of theirs is another release.
+    same = earlier and (
+        earlier.origin == source.origin or (earlier.kind == kind and kind in RELEASED)
     )
     if earlier and not (name or same):
         raise InputError(
@@ -97,7 +99,7 @@ def _read(store: Store, source: Source, places: list[str]) -> Source:
     from kgreason.knowledge.importers.download import download
 
     downloads = {place: download(place) for place in places if _is_address(place)}
-    files = [downloads.get(place) or Path(place).expanduser() for place in places]
+    files = [downloads.get(place) or Path(os.path.expanduser(place)) for place in places]
     spent = True
     try:
         return store.write_source(source, importer(source.kind)(files, source.name))
@@ -117,17 +119,16 @@ def _read_neo4j(store: Store, source: Source, places: list[str], query: str | No
 
 def _default_name(kind: str, paths: list[str]) -> str:
     """DBpedia comes as many files, so one of them imported alone replaces no other."""
-    if kind in ("conceptnet", "wordnet", "neo4j") or not paths:
+    if kind in (*RELEASED, "neo4j") or not paths:
         return kind
     stems = "+".join(Path(_origin(path)).name.partition(".")[0] or kind for path in paths)
     return f"dbpedia:{stems}" if kind == "dbpedia" else stems
 
 
 def _origin(place: str) -> str:
-    if "://" not in place:
-        return str(Path(place).expanduser().resolve())
-    scheme, _, rest = place.partition("://")
-    return f"{scheme}://{rest.rpartition('@')[2]}"  # without a password
+    from kgreason.knowledge.importers.download import shown
+
+    return shown(place) if "://" in place else os.path.realpath(os.path.expanduser(place))
 
 
 def _is_address(place: str) -> bool:

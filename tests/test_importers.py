@@ -141,6 +141,22 @@ def test_rdf_keeps_labels_skos_and_iris_and_follows_no_import(tmp_path, name, sy
     }
 
 
+def test_owl_expressions_and_relative_iris(tmp_path):
+    content = (
+        ONTOLOGY.partition(":all")[0]
+        + """
+    <#Drone> owl:equivalentClass [ owl:intersectionOf (
+        :Bee [ owl:onProperty :lacks ; owl:someValuesFrom :Sting ] ) ] .
+    :visits rdfs:domain :Bee ; rdfs:range :Flower ."""
+    )
+    drone, term = "http://kgreason.invalid/mine/a.ttl#Drone", "http://example.org/{}".format
+    assert {row[:3] for row in read("rdf", tmp_path / "a.ttl", "\ufeff" + content)} == {
+        (drone, "IsA", term("Bee")),
+        (drone, "lacks", term("Sting")),
+        (term("Bee"), "visits", term("Flower")),
+    }
+
+
 def test_an_outside_json_ld_context_is_not_fetched(tmp_path):
     (tmp_path / "context.json").write_text('{"@context": {}}')
     document = json.dumps({"@context": (tmp_path / "context.json").as_uri(), "@id": "urn:a"})
@@ -189,6 +205,9 @@ def test_triples_as_people_save_them(tmp_path, content):
         ("triples", "a.csv", "head,relation,tail\na,IsA,b, c\n", 2),
         ("triples", "a.csv", "a,IsA,b\nc,IsA,d,many\n", 2),
         ("triples", "a.tsv", "IsA\tcat\tpet\n", 1),
+        ("triples", "a.csv", "cat,pet,is a\n", 1),
+        ("triples", "a.csv", "this,relation,that\ncat,IsA,pet\n", 1),
+        ("triples", "a.tsv", 'cat\tIsA\t"pet\ndog\tIsA\tpet\n', 2),
     ],
 )
 def test_a_wrong_or_cut_off_file_is_named_with_its_line(

@@ -90,6 +90,12 @@ def test_imports_join_the_starter_graph_and_change_the_paths(store, tmp_path):
     assert [e.relation for e in meeting.edges] == ["InCategory", "Broader", "Broader", "InCategory"]
 
 
+def test_a_redirect_to_a_wider_article_still_meets_through_categories(bare, tmp_path):
+    content = CATEGORIES.replace("Evidence-based_care", "Medicine")
+    kgreason.import_knowledge(bare, "dbpedia", write(tmp_path, "cats.ttl", content))
+    assert "Health care" in Background(bare).paths(*MEDICINE)[0].text
+
+
 def test_a_source_is_replaced_or_removed_whole(bare, tmp_path):
     def path_texts():
         return [path.text for path in Background(bare).paths("frost is due", "cover the plants")]

@@ -124,6 +124,12 @@ def test_context_picks_the_sense(knowledge):
     assert sense("The bank lends money on deposit") == {"08420278-n"}
 
 
+def test_names_made_of_small_words_are_linked(miniature):
+    explainer = miniature([("WHO", "likes", "vitamin_a"), ("st_louis", "likes", "WHO")])
+    found = explainer.link("In St. Louis the WHO gives vitamin A to those who want a vitamin")
+    assert [m.name for m in found if m.source] == ["st louis", "who", "vitamin a"]
+
+
 def test_unknown_names_and_phrases_are_returned(knowledge):
     mentions = knowledge.link("Zorblax has banned the vaccine passports in schools")
     assert [m.name for m in mentions if not m.source] == ["zorblax", "vaccine passports"]
@@ -183,9 +189,10 @@ def test_an_argument_s_subgraph_is_a_networkx_graph(knowledge, graph):
     ("relation", "sentence"),
     [
         ("NotDesires", "Ann does not want Bath."),
-        ("birthPlace", "The birth place of Ann is Bath."),
+        ("dbpedia/birthPlace", "The birth place of Ann is Bath."),
         ("dbpedia/knownFor", "Ann is known for Bath."),
         ("LIVES_IN", "Ann lives in Bath."),
+        ("prevent", "Ann prevent Bath."),
         ("likes {x}", "Ann likes {x} Bath."),
     ],
 )

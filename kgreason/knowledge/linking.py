@@ -17,6 +17,7 @@ LONGEST_PHRASE = 8
 FREQUENCY_WEIGHT = 0.06
 OWN_NAME_BONUS = 0.08  # over a sense that is mostly called something else
 FAR_WEIGHT, NEAR_WEIGHT = 1.0, 3.0  # of a word in the context, and its extra for being next door
+LETTERS = frozenset("ABCDEFGHJK")
 _JOINING_WORDS = frozenset(["a", "an", "the", "of", "to", "their", "your", "our", "my", "its"])
 _EMPTY_WORDS = HUB_WORDS | FUNCTION_WORDS
 _WITHIN_PHRASE = re.compile(r"(?:\s*[-\u2010-\u2013&]?\s*|['\u2019]\s+|[./])")
@@ -30,16 +31,22 @@ def link_concepts(snapshot: Snapshot, text: str, context: str = "") -> list[Ment
     subject = FAR_WEIGHT * snapshot.text_vector(context)
     places = np.arange(len(forms))
     mentions = []
+
+    def is_acronym(word: str) -> bool:
+        return len(word) > 1 and word.isupper() and not text.isupper()
+
     for first, form in enumerate(forms):
         # "The Hague" is a name, but "the cost" is not.
-        if form in FUNCTION_WORDS and not all(m[0][0].isupper() for m in matches[first:][:2]):
+        opens_name = all(match[0][0].isupper() for match in matches[first : first + 2])
+        if form in FUNCTION_WORDS and not opens_name and not is_acronym(matches[first][0]):
             continue
         for last in range(first, min(first + LONGEST_PHRASE, len(forms))):
-            if last > first and not _adjoin(text, matches[last - 1], matches[last]):
+            if last > first and not _adjoin(text, matches[last - 1], matches[last], in_name=True):
                 break
-            phrase = forms[first : last + 1]
+            phrase, written = forms[first : last + 1], matches[last][0]
             spellings = _spellings(snapshot, phrase)
-            if _has_content(snapshot, phrase):
+            is_name = is_acronym(written) or (last > first and written in LETTERS)  # "vitamin A"
+            if is_name or _has_content(snapshot, phrase):
                 # The word itself is close to all of its senses, so it would blur the choice.
                 distances = np.maximum(first - places, places - last)
                 weights = (FAR_WEIGHT + NEAR_WEIGHT / distances.clip(1)) * (distances > 0)
@@ -73,13 +80,16 @@ def unknown_mention(text: str, start: int, end: int) -> Mention:
     return Mention(start=start, end=end, id=term_id(name), name=name)
 
 
-def _adjoin(text: str, before: re.Match[str], after: re.Match[str]) -> bool:
+def _adjoin(text: str, before: re.Match[str], after: re.Match[str], in_name: bool = False) -> bool:
+    capitalised = before[0][0].isupper() and after[0][0].isupper()
+    if in_name and capitalised and text[before.end() : after.start()].strip() in (".", ","):
+        return True  # "St. Louis", "Paris, Texas"
     return bool(_WITHIN_PHRASE.fullmatch(text, before.end(), after.start()))
 
 
 def _spellings(snapshot: Snapshot, phrase: list[str]) -> list[str]:
     lemmas = [snapshot.lemma(word) for word in phrase]
-    bare = [word for word in lemmas if word not in _JOINING_WORDS] or lemmas
+    bare = [*(word for word in lemmas[:-1] if word not in _JOINING_WORDS), lemmas[-1]]
     spellings = (lemmas, phrase, [*phrase[:-1], lemmas[-1]], bare)
     return list(dict.fromkeys(map(" ".join, spellings)))
 
@@ -95,6 +105,8 @@ def _choose(snapshot: Snapshot, spellings: list[str], around: Vectors) -> list[i
     meanings = [meaning for spelling in spellings for meaning in snapshot.meanings(spelling)]
     # Categories have plural names.
     meanings += [m for m in snapshot.meanings(f"{spellings[0]}s") if m.source == "dbpedia"]
+    if spellings[0] in FUNCTION_WORDS:  # "WHO" is not the pronoun
+        meanings = [m for m in meanings if m.source != "conceptnet"]
     chosen = [meaning.concept for meaning in meanings if not meaning.frequency]
     for _, group in groupby(sorted(meanings, key=_source), key=_source):
         concepts, frequencies, _ = zip(*group, strict=True)

@@ -43,6 +43,13 @@ WITH written AS (
     SELECT n, source, label, frequency, shipped, label = name AS is_name
     FROM labels JOIN nodes USING (id)
     UNION ALL
+    -- Each source's name for a shared concept still finds it.
+    SELECT n, nodes.source, concepts.name, 0, false, false FROM concepts JOIN nodes USING (id)
+    WHERE concepts.name != nodes.name AND nodes.source != 'wordnet'
+    UNION ALL
+    SELECT n, source, name_of(id), 0, false, false FROM nodes
+    WHERE source NOT IN ('dbpedia', 'conceptnet', 'wordnet') AND id LIKE '%//dbpedia.org/resource/%'
+    UNION ALL
     -- "Mercury (planet)" is one sense of "mercury".
     SELECT n, source, regexp_replace(name, ' \(.*\)$', ''), (name LIKE '% (%)')::INTEGER,
         false, true

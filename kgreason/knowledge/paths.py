@@ -22,6 +22,7 @@ RUNNER_UP_SHARE = 0.6  # of the best path's relevance
 COST_WEIGHT = 0.6
 SHARED_END_COST = 0.35  # a concept that both sides name does not bridge their gap
 PART_END_COST = 0.15  # "card" says less than the "credit card" that it stands in
+CATEGORISING = ("InCategory", "Broader")
 
 
 class Statement(NamedTuple):
@@ -29,7 +30,9 @@ class Statement(NamedTuple):
     mentions: Sequence[Mention]
 
     def concepts(self, snapshot: Snapshot) -> dict[int, Mention]:
-        numbers = ((snapshot.number(mention.id), mention) for mention in self.mentions)
+        """Each with its longest mention."""
+        by_length = sorted(self.mentions, key=lambda m: (m.end or 0) - (m.start or 0))
+        numbers = ((snapshot.number(mention.id), mention) for mention in by_length)
         return {number: mention for number, mention in numbers if number is not None}
 
 
@@ -69,13 +72,14 @@ def candidates(snapshot: Snapshot, routes: Iterable[Route]) -> Iterator[Candidat
         ends = names[0], names[-1]
         if names in seen or len(set(names)) < len(names) or ends_seen[ends] == 2:
             continue
-        # "school bus is a kind of bus" says nothing that its words do not.
+        # "school bus is a kind of bus" says nothing that its words do not, but a category does.
         first, last = (set(snapshot.content_lemmas(name)) for name in ends)
-        if first <= last or last <= first:
+        edges = [snapshot.edge(number) for number in route.edges]
+        by_category = len(names) > 2 and any(e.relation in CATEGORISING for e in edges)
+        if (first <= last or last <= first) and not by_category:
             continue
         seen.add(names)
         ends_seen[ends] += 1
-        edges = [snapshot.edge(number) for number in route.edges]
         ids = [snapshot.ids[concept] for concept in route.concepts]
         path = Path(relevance=0, text=as_sentence(edges), concepts=ids, edges=edges)
         yield Candidate(path, frozenset(names), route.cost)

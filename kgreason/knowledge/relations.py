@@ -66,13 +66,13 @@ _BY_WORDS = {
     for known in RELATIONS
     for name in (known, f"Not{known}")
 }
-_AUXILIARIES = ("can", "cannot", "may", "must", "will", "should", "do", "did", "had", "are", "were")
 _PREPOSITIONS = ("of", "by", "in", "to", "for", "with", "from", "on", "at", "as", "than")
 
 
 def usual_name(relation: str) -> str:
     """`used for` and `USED_FOR` are `UsedFor`. An unknown relation keeps its name."""
-    return _BY_WORDS.get(split_name(relation).replace(" ", ""), relation)
+    words = split_name(relation).replace(" ", "")
+    return _BY_WORDS.get(words) or _BY_WORDS.get(f"{words}s") or relation
 
 
 def vagueness(relation: str) -> float:
@@ -84,7 +84,7 @@ def vagueness(relation: str) -> float:
 def clauses(edges: Sequence[Edge]) -> list[str]:
     """A step between namesakes, such as from one source into another, goes without saying."""
     said = [edge for edge in edges if edge.head.lower() != edge.tail.lower()] or edges
-    return [_wording(edge.relation).format(edge.head, edge.tail) for edge in said]
+    return [_wording(edge.relation, edge.source).format(edge.head, edge.tail) for edge in said]
 
 
 def as_sentence(edges: Sequence[Edge]) -> str:
@@ -94,14 +94,16 @@ def as_sentence(edges: Sequence[Edge]) -> str:
 
 
 @cache
-def _wording(relation: str) -> str:
+def _wording(relation: str, source: str) -> str:
     if known := RELATIONS.get(relation.removeprefix("Not")):
         return f"{{}} {known.negated_phrase if relation.startswith('Not') else known.phrase} {{}}"
     words = split_name(relation.rpartition("/")[2]) or "related to"
     first, last = words.split()[0], words.split()[-1]
     words = words.replace("{", "{{").replace("}", "}}")
-    if first in _AUXILIARIES or (first.endswith("s") and not first.endswith(("ss", "us", "sis"))):
-        return f"{{}} {words} {{}}"  # "treats", "is part of"
-    if last in _PREPOSITIONS:
-        return f"{{}} is {words} {{}}"  # "known for"
-    return f"{{}} {words} {{}}" if words.endswith("ed") else f"the {words} of {{}} is {{}}"
+    is_verb = first in ("is", "has", "was", "are", "can") or first.endswith(("ts", "es", "ds"))
+    if not is_verb and last in _PREPOSITIONS:
+        if first.endswith(("ed", "wn", "rn")) or last in ("of", "than", "by"):
+            return f"{{}} is {words} {{}}"  # "known for", "member of"
+    elif not is_verb and "dbpedia" in f"{source} {relation}" and not first.endswith("ed"):
+        return f"the {words} of {{}} is {{}}"  # DBpedia's properties are nouns
+    return f"{{}} {words} {{}}"

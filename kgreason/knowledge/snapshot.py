@@ -19,7 +19,7 @@ from kgreason.runtime.encoder import Encoder, Vectors
 
 Integers = NDArray[np.integer[Any]]
 
-LAYOUT_VERSION = 3  # raise it when indexing.py or merge.py writes something else
+LAYOUT_VERSION = 4  # raise it when indexing.py or merge.py writes something else
 REMEMBERED_WORDS = 100_000
 
 

@@ -2,11 +2,13 @@
 
 import hashlib
 import logging
+import re
 from http import HTTPStatus
 from http.client import HTTPException
 from pathlib import Path
+from string import punctuation
 from urllib.error import HTTPError
-from urllib.parse import urlsplit
+from urllib.parse import quote
 from urllib.request import Request, urlopen
 
 from filelock import FileLock
@@ -20,19 +22,25 @@ log = logging.getLogger(__name__)
 TIMEOUT_SECONDS = 60
 
 
+def shown(address: str) -> str:
+    """Without a login or a query, which may hold a secret."""
+    return re.sub(r"(?<=://)[^/]*@|[?#].*", "", address)
+
+
 def download(address: str) -> Path:
     """The file, in a folder of its own."""
     folder = cache_root() / f"download-{hashlib.sha256(address.encode()).hexdigest()[:12]}"
-    path = folder / (Path(urlsplit(address).path).name or "dump")
+    path = folder / (Path(shown(address)).name)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):
             if not path.exists():
                 _fetch(address, folder / ".partial", folder / ".version")
                 (folder / ".partial").rename(path)
-    except (OSError, HTTPException) as error:
+    except (OSError, HTTPException, ValueError) as error:
+        cause = getattr(error, "reason", None) or type(error).__name__
         raise InputError(
-            f"cannot download {address} ({getattr(error, 'reason', None) or error}): "
+            f"cannot download {shown(address)} ({cause}): "
             "run it again to resume, or get the file yourself and give its path"
         ) from error
     return path
@@ -45,7 +53,9 @@ def _fetch(address: str, partial: Path, version: Path) -> None:
         if version.exists() and (validator := version.read_text()):
             headers["If-Range"] = validator  # a file that has changed is sent whole
     try:
-        reply = urlopen(Request(address, headers=headers), timeout=TIMEOUT_SECONDS)
+        reply = urlopen(
+            Request(quote(address, punctuation), headers=headers), timeout=TIMEOUT_SECONDS
+        )
     except HTTPError as error:
         if error.code != HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE or not partial.exists():
             raise
@@ -54,7 +64,7 @@ def _fetch(address: str, partial: Path, version: Path) -> None:
     with reply, partial.open("ab" if reply.status == HTTPStatus.PARTIAL_CONTENT else "wb") as file:
         version.write_text(reply.headers["ETag"] or reply.headers["Last-Modified"] or "")
         total = file.tell() + int(reply.headers["Content-Length"] or 0)
-        log.info("Downloading %s (%s MB).", address, f"{total / 1e6:,.0f}" if total else "?")
+        log.info("Downloading %s (%s MB).", shown(address), f"{total / 1e6:,.0f}" if total else "?")
         advance = meter(total, "Downloading")
         while data := reply.read1(1 << 20):
             file.write(data)

@@ -1,14 +1,12 @@
 """Opens dumps as they are published, with progress, and says where one is wrong."""
 
 import io
-import lzma
-import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from isal import isal_zlib
 from xopen import xopen
 
 from kgreason.errors import InputError
@@ -16,7 +14,6 @@ from kgreason.runtime.progress import meter
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 READ_BYTES = 1 << 16
-_DAMAGE: tuple[Any, ...] = (EOFError, OSError, zlib.error, isal_zlib.error, lzma.LZMAError)
 
 
 def fault(path: Path, line: int, cause: str) -> InputError:
@@ -42,14 +39,18 @@ def files_in(paths: Sequence[Path], suffixes: Sequence[str]) -> Iterator[Path]:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
+def opened(path: Path) -> Iterator["io.BufferedReader[Any]"]:
     """The file's bytes, decompressed."""
     try:
         raw = path.open("rb")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}: check the path and its permissions") from error
     with raw, xopen(raw, "rb", threads=0) as plain:
-        yield io.BufferedReader(_Watched(path, raw, plain), READ_BYTES)
+        file = io.BufferedReader(_Watched(path, raw, plain), READ_BYTES)
+        if file.peek().startswith(b"PK\x03\x04"):
+            raise InputError(f"{path} is a zip archive or a workbook: unpack it, or save it as CSV")
+        file.read(len(BOM_UTF8) if file.peek().startswith(BOM_UTF8) else 0)
+        yield file
 
 
 class _Watched(io.RawIOBase):
@@ -66,7 +67,7 @@ class _Watched(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             data = self._plain.read1(len(buffer))
-        except _DAMAGE as error:
+        except Exception as error:  # each decompressor has its own class
             cause = "the file is cut off or damaged: get it again"
             raise fault(self._path, self._line, cause) from error
         self._line += data.count(b"\n")

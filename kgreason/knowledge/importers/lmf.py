@@ -56,6 +56,8 @@ def _elements(path: Path) -> Iterator[ElementTree.Element]:
         except ElementTree.ParseError as error:
             cause = f"not whole WordNet LMF XML ({str(error).partition(':')[0]})"
             raise fault(path, error.position[0], cause) from error
+        except ValueError as error:
+            raise fault(path, 1, "its encoding cannot be read: save it as UTF-8") from error
     if element.tag != "LexicalResource":
         raise fault(path, 1, "not WordNet LMF XML, which is a <LexicalResource>")
 

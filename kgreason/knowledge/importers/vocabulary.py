@@ -1,5 +1,9 @@
 """What the common RDF vocabularies' predicates mean here."""
 
+import re
+
+from kgreason.knowledge.relations import usual_name
+
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
@@ -20,6 +24,10 @@ RELATING = {
     f"{DCT}subject": "InCategory",
     f"{SKOS}broader": "Broader",
     f"{SKOS}broadMatch": "Broader",
+    f"{SKOS}broaderTransitive": "Broader",
+    f"{DCT}isPartOf": "PartOf",
+    f"{DCT}hasPart": "HasA",
+    f"{DCT}requires": "HasPrerequisite",
     f"{SKOS}related": "RelatedTo",
     f"{SKOS}relatedMatch": "RelatedTo",
     f"{SKOS}closeMatch": "SimilarTo",
@@ -29,6 +37,10 @@ RELATING = {
     f"{OWL}disjointWith": "DistinctFrom",
 }
 INVERSES = {f"{SKOS}narrower": f"{SKOS}broader", f"{SKOS}narrowMatch": f"{SKOS}broadMatch"}
+
+
+def relation_name(predicate: str) -> str:
+    return RELATING.get(predicate) or usual_name(re.split("[/#:]", predicate.rstrip("/#"))[-1])
 
 
 def is_english(language: str | None) -> bool:
