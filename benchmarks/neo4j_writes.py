@@ -22,6 +22,8 @@ from kgreason.store.elements import Node, Relationship, elements
 from kgreason.store.neo4j import Neo4jStore
 from kgreason.store.sources import Source
 
+ENDS = """MATCH (a:Kgreason {id: $a}) USING INDEX a:Kgreason(id)
+MATCH (b:Kgreason {id: $b}) USING INDEX b:Kgreason(id)"""
 VOCABULARY = 5000
 WARM_UP_ROUNDS = 2
 
@@ -65,8 +67,7 @@ def merge_each(session: Session, found: Iterable[Node | Relationship]) -> None:
     seen = set()
     for item in found:
         if isinstance(item, Relationship):
-            ends = "MATCH (a:Kgreason {id: $a}) MATCH (b:Kgreason {id: $b})"
-            statement = f"{ends} MERGE (a)-[r:{item.type}]->(b) SET r += $values"
+            statement = f"{ENDS} MERGE (a)-[r:{item.type}]->(b) SET r += $values"
             session.run(statement, a=item.start.id, b=item.end.id, values=item.properties).consume()
         elif item.id not in seen:
             seen.add(item.id)
@@ -74,12 +75,12 @@ def merge_each(session: Session, found: Iterable[Node | Relationship]) -> None:
             session.run(statement, id=item.id, values=item.properties).consume()
 
 
-def seconds(store: Neo4jStore, write: Callable[[], object]) -> float:
-    store.remove_source("starter")  # also makes the schema
+def seconds(session: Session, write: Callable[[], object]) -> float:
+    """Leaves the schema, since dropping it would make the server plan every statement again."""
     start = time.perf_counter()
     write()
     elapsed = time.perf_counter() - start
-    store.purge()
+    session.run("MATCH (n:Kgreason) WHERE NOT n:KgreasonStore DETACH DELETE n").consume()
     return elapsed
 
 
@@ -103,7 +104,7 @@ def compare(store: Neo4jStore, session: Session, documents: int, size: int, show
         ],
     }
     for title, writers in ways.items():
-        times = [(name, seconds(store, write)) for name, write in writers]
+        times = [(name, seconds(session, write)) for name, write in writers]
         for name, elapsed in times if show else ():
             print(f"{title}, {name}: {elapsed:.2f} s, {times[0][1] / elapsed:.1f} times as fast")
 
@@ -122,9 +123,13 @@ def main() -> None:
     ):
         if session.run("MATCH (n:Kgreason) RETURN n LIMIT 1").single():
             parser.error("this database holds a store, which the benchmark would wipe")
-        for _ in range(WARM_UP_ROUNDS):
-            compare(store, session, options.documents // 6, options.facts // 6, show=False)
-        compare(store, session, options.documents, options.facts, show=True)
+        try:
+            store.add(document(-1))  # makes the schema
+            for _ in range(WARM_UP_ROUNDS):
+                compare(store, session, options.documents // 6, options.facts // 6, show=False)
+            compare(store, session, options.documents, options.facts, show=True)
+        finally:
+            store.purge()
 
 
 if __name__ == "__main__":

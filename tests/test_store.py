@@ -250,6 +250,15 @@ def test_removing_a_source_keeps_what_others_use(store, graph):
         store.remove_source("farm")
 
 
+def test_knowledge_names_a_concept_that_a_document_brought(store, graph):
+    rain = graph.units[1].concepts[0]
+    rain.name = "drizzle"
+    store.add(replace(graph, inferences=[]))
+    assert names(store) == ["drizzle"]
+    write(store, "farm", [Fact(rain.id, "Wets", "urn:x:hive", "farm")])
+    assert names(store) == ["hive", "rain"]
+
+
 @pytest.mark.parametrize("failure", [InputError("line 9 is cut short"), KeyboardInterrupt()])
 def test_a_failed_import_changes_nothing(store, failure):
     def batches():

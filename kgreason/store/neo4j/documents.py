@@ -14,10 +14,12 @@ DROP_IF_UNUSED = """
 WITH DISTINCT concept
 CALL (concept) { WITH * WHERE concept:Kgreason AND COUNT { (concept)--() } = 0 DELETE concept }"""
 
+# The hints keep a plan that was made for an empty database from scanning a full one.
 _REVISIONS = "MATCH (record:Kgreason) WHERE record.id IN $keys RETURN record.id, record.revision"
 _ERASE = f"""
 MATCH {STORE} SET store.stamp = $stamp
-WITH store MATCH (node:Kgreason) WHERE node.document IN $documents
+WITH store MATCH (node:Kgreason) USING INDEX node:Kgreason(document)
+WHERE node.document IN $documents
 OPTIONAL MATCH (node)-->(concept:Concept)
 DETACH DELETE node WITH concept WHERE concept IS NOT NULL {DROP_IF_UNUSED}"""
 _CREATE = f"""
@@ -33,7 +35,8 @@ CALL () {{
 CALL () {{ UNWIND $nodes AS row CREATE (node:Kgreason:$(row[0])) SET node = row[1] }}
 CALL () {{
     UNWIND $relationships AS row
-    MATCH (a:Kgreason {{id: row[0]}}) MATCH (b:Kgreason {{id: row[2]}})
+    MATCH (a:Kgreason {{id: row[0]}}) USING INDEX a:Kgreason(id)
+    MATCH (b:Kgreason {{id: row[2]}}) USING INDEX b:Kgreason(id)
     CREATE (a)-[r:$(row[1])]->(b) SET r = row[3]
 }}"""
 _FORGET = "MATCH (node:Kgreason) WHERE node.id IN $keys DETACH DELETE node"

@@ -15,7 +15,7 @@ from kgreason.store.neo4j.tables import PAIR_HASH, Tables
 log = logging.getLogger(__name__)
 
 _CREATE = """
-MATCH (s:Kgreason:KgreasonSource) WHERE s.pending = $generation
+MATCH (s:KgreasonSource) WHERE s.pending = $generation
 CALL () {
     UNWIND range(0, size($ids) - 1) AS n
     MERGE (concept:Kgreason:Concept {id: $ids[n]}) ON CREATE SET concept.name = $names[n]
@@ -28,7 +28,8 @@ CALL (concepts) {
         relation: $relations[n], source: $sources[n], score: $scores[n], generation: $generation
     }]->(b)
 }
-RETURN 1"""
+RETURN [n IN range(0, size($ids) - 1) WHERE coalesce(concepts[n].name, '') <> $names[n] | $ids[n]]
+"""
 _TAGGED = "MATCH (a)-[r:RELATES]->(b) USING INDEX r:RELATES(generation) WHERE r.generation = $tag"
 _DELETE = f"""
 {_TAGGED} WITH a, r, b LIMIT $limit DELETE r
@@ -39,7 +40,7 @@ UNWIND $rows AS row MERGE (concept:Kgreason:Concept {id: row[0]})
 WITH concept, row WHERE concept.name IS NULL OR concept.name <> row[1] SET concept.name = row[1]"""
 # A concept that only documents still use keeps the name that it had.
 _UNDECLARED = f"""
-UNWIND $rows AS row MATCH (concept:Kgreason:Concept {{id: row[0]}})
+UNWIND $rows AS row MATCH (concept:Kgreason:Concept {{id: row[0]}}) USING INDEX concept:Kgreason(id)
 CALL (concept, row) {{
     WITH * WHERE concept.name <> row[1] AND COUNT {{ (concept)-[:RELATES]-() }} > 0
     SET concept.name = row[1]
@@ -75,10 +76,11 @@ _FINGERPRINT = f"""
 
 def create(connection: Connection, tables: Tables, generation: str) -> bool:
     """False, and unfinished, once the generation is no longer pending."""
+    misnamed: list[str] = []
     for heads, head_names, tails, tail_names, relations, sources, scores in tables.edges():
         names = dict(zip(heads + tails, head_names + tail_names, strict=True))
         places = {iri: place for place, iri in enumerate(names)}
-        if not connection.write(
+        written = connection.write(
             _CREATE,
             generation=generation,
             ids=list(names),
@@ -88,8 +90,11 @@ def create(connection: Connection, tables: Tables, generation: str) -> bool:
             relations=relations,
             sources=sources,
             scores=scores,
-        ):
+        )
+        if not written:
             return False
+        misnamed += written[0][0]
+    tables.touch_ids(misnamed)
     return True
 
 

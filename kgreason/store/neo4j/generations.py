@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 EDITS = "cypher"  # the source of the edges that users create, and their tag
 
-_SOURCES = "MATCH (s:Kgreason:KgreasonSource)"
+_SOURCES = "MATCH (s:KgreasonSource)"
 _BEGIN = """
 MERGE (s:Kgreason:KgreasonSource {id: $id})
 SET s.pending = $generation, s.generations = coalesce(s.generations, []) + $generation"""
@@ -33,7 +33,7 @@ MATCH {STORE} {_SOURCES} WHERE s.pending = $generation
 CREATE (:Kgreason:KgreasonBatch {{
     id: $prefix + store.turn, turn: store.turn, generation: $generation, kind: $kind, arrow: $arrow
 }})"""
-_BATCHES = "MATCH (batch:Kgreason:KgreasonBatch) WHERE batch.generation = $generation"
+_BATCHES = "MATCH (batch:KgreasonBatch) WHERE batch.generation = $generation"
 _MAKE_CURRENT = f"""
 {_SOURCES} WHERE s.pending = $generation AND ($edited IS NULL OR s.current = $edited)
 SET s.current = $generation, s.pending = null, s.source = $source, s.tag = $tag,

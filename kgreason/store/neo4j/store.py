@@ -22,7 +22,7 @@ from kgreason.store.sources import starter_source
 
 log = logging.getLogger(__name__)
 
-_RECORDS = "MATCH (record:Kgreason:KgreasonRecord)"
+_RECORDS = "MATCH (record:KgreasonRecord)"
 # Records go first: after an interruption, no document is listed that has lost its graph.
 _PURGE_NODES = """
 MATCH (node:Kgreason:{label}) WHERE NOT node:KgreasonStore WITH node LIMIT $limit

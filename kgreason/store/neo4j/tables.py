@@ -36,8 +36,7 @@ LEFT JOIN names head ON head.id = head_id LEFT JOIN names tail ON tail.id = tail
 ORDER BY head_id, tail_id, relation"""
 _TOUCHED = """
 SELECT id, name, coalesce(stored, false)
-FROM (SELECT id FROM touched UNION SELECT head_id FROM facts UNION SELECT tail_id FROM facts)
-LEFT JOIN names USING (id)"""
+FROM (SELECT DISTINCT id FROM touched) LEFT JOIN names USING (id)"""
 _FIND_RENAMED = """
 CREATE TABLE renamed AS SELECT id, min(nodes.name) AS name FROM nodes LEFT JOIN names USING (id)
 WHERE nodes.name <> coalesce(names.name, name_of(id)) GROUP BY id"""
@@ -70,14 +69,17 @@ class Tables:
 
     def touch(self, batches: Iterable[Batch]) -> None:
         for table in _of_kind("concepts", batches):
-            self._using(table, "INSERT INTO touched SELECT id FROM given")
+            self.touch_ids(table["id"])
+
+    def touch_ids(self, ids: Any) -> None:
+        self._using(pa.table({"id": ids}), "INSERT INTO touched FROM given")
 
     def edges(self) -> Iterator[list[list[Any]]]:
         """Each distinct fact, with the names that sources give its ends, in columns."""
         return self._columns(_EDGES, BATCH_ELEMENTS)
 
     def touched(self) -> Iterator[list[list[Any]]]:
-        """Ids that were touched or are in the facts, their names, and if a stored row has it."""
+        """The ids that were touched, their names, and if a stored row has it."""
         return self._columns(_TOUCHED, BATCH_ELEMENTS)
 
     def load_nodes(self, rows: list[tuple[Any, ...]]) -> None:
