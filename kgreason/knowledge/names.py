@@ -1,6 +1,7 @@
 """Concepts' ids, and the names that people read."""
 
 import re
+from unicodedata import normalize
 from urllib.parse import quote, unquote
 
 CONCEPTNET = "http://conceptnet.io/c/en/"
@@ -25,4 +26,4 @@ def split_name(name: str) -> str:
 
 
 def term_id(words: str) -> str:
-    return TERM + quote("_".join(words.lower().split()), safe="")
+    return TERM + quote("_".join(normalize("NFC", words).lower().split()), safe="")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from unicodedata import normalize
 
 _FUNCTION_WORDS = """
 a about above across after again against ago all almost along already also although always am
@@ -31,7 +32,7 @@ certain various different specific relate involve characterize consist cause res
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 HUB_WORDS = frozenset(_HUB_WORDS.split())
 
-WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)*")
+WORD = re.compile(r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*(?:['\u2019][^\W_]+)*")
 _ENDINGS = (
     *(("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")),
     *(("er", "e"), ("er", ""), ("est", "e"), ("est", "")),
@@ -40,7 +41,7 @@ _ENDINGS = (
 
 def normal_form(word: str) -> str:
     """Lower case, with no possessive or contraction."""
-    word = word.lower().replace("\u2019", "'")
+    word = normalize("NFC", word).lower().replace("\u2019", "'")
     return "not" if word.endswith("n't") else word.partition("'")[0]
 
 
