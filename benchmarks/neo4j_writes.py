@@ -16,9 +16,9 @@ from functools import partial
 from neo4j import GraphDatabase, Session
 
 from kgreason import ArgumentGraph, Edge, ImplicitPremise, Inference, Mention, Path, Unit
+from kgreason.elements import Node, Relationship, elements
 from kgreason.knowledge.batches import Fact, batched
 from kgreason.knowledge.names import CONCEPTNET, name_of
-from kgreason.store.elements import Node, Relationship, elements
 from kgreason.store.neo4j import Neo4jStore
 from kgreason.store.sources import Source
 

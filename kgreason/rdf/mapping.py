@@ -14,8 +14,8 @@ from urllib.parse import quote
 from pyoxigraph import Literal, NamedNode, Quad
 
 from kgreason.argument import ArgumentGraph, Path
+from kgreason.elements import Node, Relationship, elements
 from kgreason.rdf import NAMESPACE, PREFIXES
-from kgreason.store.elements import Node, Relationship, elements
 
 if TYPE_CHECKING:
     from kgreason.knowledge.batches import Fact

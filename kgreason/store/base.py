@@ -42,7 +42,7 @@ class Store(SourceKeeper):
         return self.add_all([graph])[0]
 
     def add_all(self, graphs: Iterable[ArgumentGraph]) -> list[Outcome]:
-        """Stores several documents in one transaction."""
+        """Stores several documents, each whole, faster than one by one."""
         return self._write([_entry(graph) for graph in graphs])
 
     def find(self, document_id: str) -> ArgumentGraph | None:

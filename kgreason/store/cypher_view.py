@@ -10,9 +10,9 @@ from typing import Any
 import kglite
 
 from kgreason.argument import ArgumentGraph
+from kgreason.elements import DOCUMENT_LABELS, Node, elements
 from kgreason.errors import QueryError
 from kgreason.store.base import Row
-from kgreason.store.elements import DOCUMENT_LABELS, Node, elements
 from kgreason.store.guards import READ_ONLY, cypher_tokens, gather
 from kgreason.store.sources import Source
 from kgreason.store.view import View

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 from neo4j import READ_ACCESS, GraphDatabase, ManagedTransaction, Record, Session, Transaction
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
+from kgreason.elements import storable
 from kgreason.errors import StoreError
 from kgreason.resources import resource_folder
 from kgreason.store.base import STORE_VERSION
-from kgreason.store.elements import storable
 
 # The driver warns of each retry, and Python would print that.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())

@@ -4,8 +4,8 @@ import uuid
 
 from neo4j import ManagedTransaction
 
+from kgreason.elements import Node, elements, storable
 from kgreason.store.base import Entry, Outcome
-from kgreason.store.elements import Node, elements, storable
 from kgreason.store.neo4j.connection import STORE, key
 
 BATCH_DOCUMENTS = 200

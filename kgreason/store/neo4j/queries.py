@@ -13,9 +13,9 @@ from neo4j.graph import Node, Path, Relationship
 from neo4j.spatial import Point
 from neo4j.time import Duration
 
+from kgreason.elements import DOCUMENT_LABELS
 from kgreason.errors import QueryError
 from kgreason.store.base import Row
-from kgreason.store.elements import DOCUMENT_LABELS
 from kgreason.store.guards import READ_ONLY, gather
 from kgreason.store.neo4j.connection import Connection, code_of, first_line
 
