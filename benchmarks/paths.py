@@ -9,6 +9,7 @@ for CCKG, which takes minutes, and keeps the result in the work folder.
 import argparse
 import re
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Set
 from itertools import islice
@@ -35,6 +36,8 @@ Example = tuple[str, str, list[Triple]]  # premise, claim and the human graph
 Method = Callable[[str, str], list[Edge]]
 
 UNBOUNDED = Bounds(steps=10**9, beam=10**9)
+
+warnings.filterwarnings("ignore", "Couldn.t reach some vertices")
 
 
 class Cckg:
