@@ -3,7 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs
 
@@ -59,8 +59,9 @@ def serving(respond):
             self.send_response(status)
             for name, value in ({"Content-Length": len(data)} | headers).items():
                 self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(data)
+            with suppress(ConnectionError):  # the client may have given up
+                self.end_headers()
+                self.wfile.write(data)
 
         do_POST = do_GET
 

@@ -70,7 +70,7 @@ def unknown_phrases(snapshot: Snapshot, text: str, known: Sequence[Mention]) -> 
     """The names and noun phrases that no source knows as a whole."""
     return [
         unknown_mention(text, start, end)
-        for start, end in _noun_phrases(snapshot, text)
+        for start, end in noun_phrases(snapshot, text)
         if not any((m.start or 0) <= start and end <= (m.end or 0) for m in known)
     ]
 
@@ -122,7 +122,7 @@ def _source(meaning: Meaning) -> str:
     return meaning.source
 
 
-def _noun_phrases(snapshot: Snapshot, text: str) -> Iterator[tuple[int, int]]:
+def noun_phrases(snapshot: Snapshot, text: str) -> Iterator[tuple[int, int]]:
     """Runs of adjectives, nouns and unknown words, judged by each word's commonest use."""
     runs: list[list[tuple[re.Match[str], bool]]] = []
     for match in WORD.finditer(text):

@@ -8,20 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from kgreason.argument import Mention, Path
+from kgreason.knowledge.linking import noun_phrases
 from kgreason.knowledge.relations import as_sentence
 from kgreason.knowledge.search import Bounds, Route, Terrain, find_routes, relevance_terrain
 from kgreason.knowledge.snapshot import Snapshot
 from kgreason.knowledge.vectors import unit_length
 from kgreason.runtime.encoder import Encoder, Vectors
 
-FINALISTS = 8
+FINALISTS = 5
 MAX_PATHS = 3
 MAX_ENDS = 40  # of one side: those nearest the argument's subject
-MIN_RELEVANCE = 0.08
-RUNNER_UP_SHARE = 0.6  # of the best path's relevance
-COST_WEIGHT = 0.6
-SHARED_END_COST = 0.35  # a concept that both sides name does not bridge their gap
-PART_END_COST = 0.15  # "card" says less than the "credit card" that it stands in
+MIN_RELEVANCE = 0.1
+RUNNER_UP_SHARE = 0.5  # of the best path's relevance
+COST_WEIGHT = 0.45
+SHARED_END_COST = 0.3  # a concept that both sides name does not bridge their gap
+PART_END_COST = 0.5  # "card" says less than the "credit card" that it stands in
+RENAMED_END_COST = 0.4  # a path from "hand" puzzles the reader of "handwriting"
+OUTER_END_BONUS = 0.25  # a statement's subject comes first and its point last
 CATEGORISING = ("InCategory", "Broader")
 
 
@@ -108,13 +111,19 @@ def cosines(encoder: Encoder, argument: str, found: Sequence[Candidate]) -> Vect
 def _ends(
     snapshot: Snapshot, side: Statement, other: Statement, topic: Vectors
 ) -> dict[int, float]:
+    """What it costs to begin at each of a side's concepts: least for those that it is about."""
     shared = {mention.id for mention in other.mentions}
-    spans = {(mention.start or 0, mention.end or 0) for mention in side.mentions}
-    parts = {a for a in spans for b in spans if a != b and b[0] <= a[0] and a[1] <= b[1]}
+    said = snapshot.content_lemmas(side.text)
     concepts = side.concepts(snapshot)
+    names = [set(snapshot.content_lemmas(mention.name)) for mention in concepts.values()]
+    phrases = (side.text[start:end] for start, end in noun_phrases(snapshot, side.text))
+    wholes = [*(set(snapshot.content_lemmas(phrase)) for phrase in phrases), *names]
     costs = 0.7 * (0.6 - snapshot.vectors(list(concepts)) @ topic).clip(0)
     costs += [
-        SHARED_END_COST * (m.id in shared) + PART_END_COST * ((m.start, m.end) in parts)
-        for m in concepts.values()
+        SHARED_END_COST * (mention.id in shared)
+        + PART_END_COST * any(name < whole for whole in wholes)
+        + RENAMED_END_COST * (mention.source == "wordnet" and not name <= set(said))
+        - OUTER_END_BONUS * (not name.isdisjoint(said[:1] + said[-1:]))
+        for mention, name in zip(concepts.values(), names, strict=True)
     ]
     return dict(sorted(zip(concepts, costs.tolist(), strict=True), key=lambda e: e[1])[:MAX_ENDS])

@@ -63,6 +63,7 @@ class Snapshot:
         self.edge_cost: Vectors = columns["edge_cost"]
         self.lemma = lru_cache(REMEMBERED_WORDS)(self._lemma)
         self.meanings = lru_cache(REMEMBERED_WORDS)(self._meanings)
+        self.part_of_speech = lru_cache(REMEMBERED_WORDS)(self._part_of_speech)
         self.word_vector = lru_cache(REMEMBERED_WORDS)(self._word_vector)
 
     def begins_label(self, phrase: str) -> bool:
@@ -109,7 +110,7 @@ class Snapshot:
         forms = words.label_form(text).split()
         return [self.lemma(form) for form in forms if form not in words.FUNCTION_WORDS]
 
-    def part_of_speech(self, lemma: str) -> str | None:
+    def _part_of_speech(self, lemma: str) -> str | None:
         """The commonest of "n", "v", "a" and "r", by the endings of WordNet's ids."""
         counts: Counter[str] = Counter()
         for concept, frequency, source in self.meanings(lemma):
