@@ -145,11 +145,16 @@ def test_an_interrupted_import_leaves_the_knowledge_as_it_was(store, tmp_path, s
     kgreason.import_knowledge(store, "triples", write(tmp_path, "facts.csv", "a,IsA,b"))
     before = store.sources()
     command = [sys.executable, "-m", "kgreason", "kg", "import", "triples", "/dev/stdin"]
-    with subprocess.Popen([*command, "--name", "facts"], stdin=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [*command, "--name", "facts"],
+        stdin=subprocess.PIPE,
+        # A shell's background jobs ignore Ctrl-C, and their children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         process.stdin.write(b"cat,IsA,pet\n" * 150_000)  # returns once a batch has been written
         process.stdin.flush()
         process.send_signal(stop)
-        process.wait()
+        process.wait(60)
     assert store.sources() == before
     kgreason.import_knowledge(store, "triples", tmp_path / "facts.csv")
     assert store._rows("SELECT count(*) FROM batches") == [(1,)]
