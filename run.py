@@ -27,7 +27,7 @@ def install(extra: str) -> None:
     stamp = ENVIRONMENT / f"installed-{hashlib.sha256(pins).hexdigest()[:12]}"
     if any(Path(f"{stamp}{installed}").exists() for installed in (extra, "[test]")):
         return
-    size = "6 GB, most of it torch" if extra else "1 GB"
+    size = "7 GB, most of it torch" if extra else "1 GB"
     print(f"Installing kgreason's packages into {ENVIRONMENT} (about {size}).", file=sys.stderr)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")

@@ -1,5 +1,6 @@
 """Trains the parser: a LoRA adapter and the heads, on essays, microtexts and everyday texts."""
 
+import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -32,6 +33,7 @@ RATE = 7e-4
 MIXED_RATE = 3e-4
 BATCH_CHARACTERS = 2500
 ATTACK_WEIGHT = 1.5
+LEAST_IN_UNITS = 0.6  # of the words of a text that argues
 
 
 def train_parser(data: Path, output: Path) -> None:
@@ -138,7 +140,10 @@ def _text_losses(
         unmarked = graph.metadata.get(UNMARKED)
         truth = torch.tensor(float(bool(spans or unmarked)))
         yield 0.3 * binary_cross_entropy_with_logits(argues, truth)
-        if not unmarked:
+        if unmarked:  # or the tagger learns that no published prose has units
+            in_units = 1 - tag_logits.float().softmax(-1)[:, heads.OUTSIDE].mean()
+            yield (math.log(LEAST_IN_UNITS) - in_units.clamp(min=1e-4).log()).relu()
+        else:
             yield cross_entropy(tag_logits, tags, reduction="sum") / 60
         if spans:
             vectors.append(layers.pool_units(window, tokens, spans))

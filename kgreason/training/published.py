@@ -1,6 +1,7 @@
 """Published prose, labelled by its genre as arguing or not."""
 
 import csv
+import re
 from pathlib import Path
 
 from kgreason.training.corpora import Split, corpus_folder, train_or_dev
@@ -9,12 +10,13 @@ PLAIN_GENRES = ("news", "wiki", "travel", "fiction", "ficlets")
 PLAIN_CHARACTERS = 5000
 SPEECH_CHARACTERS = 12000
 COMMENTS = 250
+PAPERS, PAPER_CHARACTERS = 45, 5000
 
 Labelled = tuple[str, bool]  # a text, and whether it argues
 
 
 def published_texts(data: Path, split: Split) -> list[Labelled]:
-    """Labelled by genre alone: reports and stories do not argue; comments and speeches do."""
+    """Labelled by genre alone: reports and stories do not argue; comments and polemics do."""
     sitent = corpus_folder(data, "sitent")
     with (sitent / "train_test_split.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
@@ -32,4 +34,8 @@ def published_texts(data: Path, split: Split) -> list[Labelled]:
         for path, length, argues in plain + arguing
         if split == "test" or train_or_dev(path.name) == split
     ]
+    if split == "train":
+        federalist = (corpus_folder(data, "raw-texts") / "federalist/1404.txt").read_text("utf-8")
+        papers = re.split(r"FEDERALIST\.? No\. ", federalist)[1 : PAPERS + 1]
+        texts += [(paper[:PAPER_CHARACTERS], True) for paper in papers]
     return [(text, argues) for text, argues in texts if text.strip()]
