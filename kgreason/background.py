@@ -56,9 +56,7 @@ class Background:
 
     def gloss(self, concept_id: str) -> str | None:
         """A concept's definition, where its source gave one."""
-        snapshot = self.explainer().snapshot
-        number = snapshot.number(concept_id)
-        return None if number is None else snapshot.glosses[number] or None
+        return self.explainer().snapshot.gloss(concept_id)
 
     def version(self) -> str:
         return knowledge_version(self._sources())
@@ -89,10 +87,9 @@ class Background:
 
             log.info("Indexing the knowledge for search, once.")
             read = store.read_source if store else lambda _: read_starter()
-            shipped = (read(source) for source in sources if source.name == STARTER)
-            imported = (read(source) for source in sources if source.name != STARTER)
-            batches = map(chain.from_iterable, (shipped, imported))
-            write_snapshot(next(batches), next(batches), self._encoder, folder)
+            shipped = chain.from_iterable(read(s) for s in sources if s.name == STARTER)
+            imported = chain.from_iterable(read(s) for s in sources if s.name != STARTER)
+            write_snapshot(shipped, imported, self._encoder, folder)
 
         name = f"{version}-{LAYOUT_VERSION}"
         folder = cached(f"{_family(store)}{name}", build)

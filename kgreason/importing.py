@@ -4,12 +4,13 @@ import logging
 import os
 import shutil
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from kgreason.argument import ArgumentGraph
 from kgreason.errors import InputError
 from kgreason.knowledge.importers import IMPORTERS, importer, published
-from kgreason.pipeline import Reasoner
+from kgreason.pipeline import Reasoner, choices_in
 from kgreason.runtime.progress import track
 from kgreason.store import Store
 from kgreason.store.sources import STARTER, Source, starter_source
@@ -85,12 +86,12 @@ def outdated(store: Store) -> list[str]:
 def refresh(store: Store) -> Iterator[ArgumentGraph]:
     """Analyses each outdated document again, with the options that it had, and stores it."""
     store.refresh_sources()
-    reasoner = None
+    # One reasoner's models serve every choice of stages, generator and budget.
+    shared = cache(lambda dbpedia, entities: Reasoner(store, dbpedia=dbpedia, entities=entities))
     for document_id in track(outdated(store), "Documents"):
         if graph := store.find(document_id):
-            if not reasoner or reasoner.options != graph.options:
-                reasoner = Reasoner(store, **graph.options)
-            graph = reasoner(graph)
+            reasoner = shared(graph.options.get("dbpedia"), graph.options.get("entities"))
+            graph = reasoner.using(**choices_in(graph.options))(graph)
             store.add(graph)
             yield graph
 

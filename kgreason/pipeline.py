@@ -17,7 +17,7 @@ from kgreason.screening import screen, screen_pair
 from kgreason.store import Store
 
 if TYPE_CHECKING:
-    from kgreason.explication.warrants import WarrantWriter
+    from kgreason.explication.warrants import Gap, WarrantWriter
     from kgreason.structure.parser import Parser, Token
 
 log = logging.getLogger(__name__)
@@ -116,7 +116,7 @@ class Reasoner:
             id="i1", premises=["premise"], target="claim", kind=kind, origin="user"
         )
         inference.paths = self.knowledge.explainer().paths(premise, claim)
-        self._writer.fill([(premise, claim, inference)], n)
+        self._write([(premise, claim, inference)], n)
         return inference
 
     def _complete(
@@ -129,7 +129,7 @@ class Reasoner:
             self.knowledge.explainer()(reuse.unexplained(graph, earlier))
         budget = self.options["max_warrants"]
         if "explication" in graph.versions and (gaps := reuse.unwritten(graph, earlier, budget)):
-            self._writer.fill(gaps, 1)
+            self._write(gaps, 1)
         return graph
 
     def _stamp(self, graph: ArgumentGraph, structure: str, rows: Sequence[Row]) -> None:
@@ -152,9 +152,9 @@ class Reasoner:
     def _parser(self) -> "Parser":
         return self._loaded.parser(MODELS[self.options["model"]])
 
-    @property
-    def _writer(self) -> "WarrantWriter":
-        return self._loaded.writer(GENERATORS[self.options["generator"]])
+    def _write(self, gaps: Sequence["Gap"], keep: int) -> None:
+        writer = self._loaded.writer(GENERATORS[self.options["generator"]])
+        writer.fill(gaps, keep, self.knowledge.explainer().snapshot.content_lemmas)
 
 
 class _Loaded:
@@ -177,12 +177,7 @@ class _Loaded:
     def _load_writer(self, name: str) -> "WarrantWriter":
         from kgreason.explication.warrants import WarrantWriter
 
-        explainer = self._knowledge.explainer  # asked each time, since it follows imports
-        return WarrantWriter(
-            self.model(name),
-            explainer().encoder,
-            lambda text: explainer().snapshot.content_lemmas(text),
-        )
+        return WarrantWriter(self.model(name), self._knowledge.explainer().encoder)
 
 
 def choices_in(options: dict[str, Any]) -> dict[str, Any]:

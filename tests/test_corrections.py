@@ -242,9 +242,9 @@ class TestInThePipeline:
         """The premises for which the real generator is run."""
         premises, fill = [], WarrantWriter.fill
 
-        def recording(writer, gaps, keep):
+        def recording(writer, gaps, keep, lemmas):
             premises.extend(gap[0] for gap in gaps)
-            fill(writer, gaps, keep)
+            fill(writer, gaps, keep, lemmas)
 
         monkeypatch.setattr(WarrantWriter, "fill", recording)
         return premises

@@ -56,6 +56,13 @@ def number(
     return number
 
 
+def name_and_value(text: str) -> tuple[str, str]:
+    name, has_value, value = text.partition("=")
+    if not has_value:
+        raise argparse.ArgumentTypeError("write it as NAME=VALUE")
+    return name, value
+
+
 @contextmanager
 def store_to_read(options: argparse.Namespace) -> Iterator[Store | None]:
     with existing_store(options.store) or nullcontext() as store:

@@ -15,7 +15,7 @@ from tqdm import tqdm
 from kgreason.argument import ArgumentGraph
 from kgreason.outline import outline, printable
 from kgreason.runtime import progress
-from kgreason.store.tables import as_csv
+from kgreason.tables import as_csv, json_line
 
 ROW_FORMATS = ("text", "jsonl", "csv")
 
@@ -51,12 +51,7 @@ def say(text: str) -> None:
 
 
 def say_json(value: object) -> None:
-    # Some readers take the Unicode line separators for the end of a row.
-    say(
-        json.dumps(value, ensure_ascii=False).translate(
-            {c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}
-        )
-    )
+    say(json_line(value))
 
 
 def say_graph(graph: ArgumentGraph, output_format: str, *, all_paths: bool) -> None:

@@ -90,10 +90,11 @@ def refresh(options: Namespace) -> None:
 def link(options: Namespace) -> None:
     with store_to_read(options) as store:
         knowledge = Background(store, options.dbpedia, options.entities)
-        rows = [
-            {"text": options.text[m.start : m.end], **m.to_dict(), "gloss": knowledge.gloss(m.id)}
-            for m in knowledge.link(options.text)
-        ]
+        mentions, gloss = knowledge.link(options.text), knowledge.explainer().snapshot.gloss
+    rows = [
+        {"text": options.text[m.start : m.end], **m.to_dict(), "gloss": gloss(m.id)}
+        for m in mentions
+    ]
     if options.format == "text":
         rows = [row | {"source": row["source"] or "(unknown)"} for row in rows]
         shown = ("text", "name", "source", "entity_type", "id", "gloss")

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from kgreason.cli.arguments import Commands, number
+from kgreason.cli.arguments import Commands, name_and_value, number
 from kgreason.cli.console import ROW_FORMATS, say, say_rows
 from kgreason.store import open_store
 from kgreason.store.base import QUERY_SECONDS
@@ -23,7 +23,7 @@ def register(commands: Commands) -> None:
         )
         parser.add_argument(
             "--param",
-            type=_parameter,
+            type=name_and_value,
             action="append",
             default=[],
             metavar="NAME=VALUE",
@@ -58,13 +58,6 @@ def list_queries(options: argparse.Namespace) -> None:
     for query in queries:
         defaults = " ".join(f"{name}={json.dumps(v)}" for name, v in query.parameters.items())
         say(f"{query.name} ({', '.join(query.texts)})  {defaults}\n    {query.description}")
-
-
-def _parameter(text: str) -> tuple[str, str]:
-    name, has_value, value = text.partition("=")
-    if not has_value:
-        raise argparse.ArgumentTypeError("write it as NAME=VALUE")
-    return name, value
 
 
 def _value(text: str, default: Any) -> Any:

@@ -4,10 +4,10 @@ import logging
 import shutil
 import sys
 import textwrap
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 
 from kgreason.argument import ArgumentGraph
-from kgreason.cli.arguments import Commands, number, store_to_read
+from kgreason.cli.arguments import Commands, name_and_value, number, store_to_read
 from kgreason.cli.console import complain, say, say_rows
 from kgreason.errors import InputError
 from kgreason.outline import printable
@@ -31,7 +31,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--collection", metavar="NAME", help="only in this collection")
     parser.add_argument(
         "--metadata",
-        type=_name_and_value,
+        type=name_and_value,
         action="append",
         default=[],
         metavar="NAME=VALUE",
@@ -125,10 +125,3 @@ def _describe(hit: Row) -> str:
     ]
     text = "\n".join(["  " + printable(" ".join(filter(None, origin))), *body])
     return text.replace("\ue000", opening).replace("\ue001", closing)
-
-
-def _name_and_value(text: str) -> tuple[str, str]:
-    name, has_value, value = text.partition("=")
-    if not has_value:
-        raise ArgumentTypeError("write it as NAME=VALUE")
-    return name, value

@@ -16,6 +16,7 @@ from kgreason.runtime.generator import Generator, Line
 from kgreason.runtime.progress import track
 
 Gap = tuple[str, str, Inference]  # a premise, its target, and the inference between them
+Lemmas = Callable[[str], list[str]]  # of a text's content words
 
 CANDIDATES = 4
 BATCH_LINES = 12
@@ -30,13 +31,12 @@ _SENTENCE = re.compile(r"[A-Z].* (?!(?:Dr|Mr|Mrs|St|vs)\.)\S*[^\W\d]{2}\.")
 class WarrantWriter:
     model: Model
     encoder: Encoder
-    content_lemmas: Callable[[str], list[str]]
 
     @cached_property
     def _generator(self) -> Generator:
         return Generator(self.model)
 
-    def fill(self, gaps: Sequence[Gap], keep: int) -> None:
+    def fill(self, gaps: Sequence[Gap], keep: int, lemmas: Lemmas) -> None:
         count = max(CANDIDATES, keep + 2)
         size = max(1, BATCH_LINES // count)
         for start in track(range(0, len(gaps), size), "Writing implicit premises"):
@@ -45,17 +45,16 @@ class WarrantWriter:
                 warrant_prompt(premise, claim, i.kind, i.paths) for premise, claim, i in batch
             ]
             for gap, lines in zip(batch, self._generator.complete(prompts, count), strict=True):
-                gap[2].implicit_premises = self.rank(gap, lines)[:keep]
+                gap[2].implicit_premises = self.rank(gap, lines, lemmas)[:keep]
 
-    def rank(self, gap: Gap, lines: Sequence[Line]) -> list[ImplicitPremise]:
+    def rank(self, gap: Gap, lines: Sequence[Line], lemmas: Lemmas) -> list[ImplicitPremise]:
         """Likely sentences that are near both sides come first; each differs from those before."""
         sides = [one_line(side) for side in gap[:2]]
-        said = [self.content_lemmas(side) for side in sides]
+        said = [lemmas(side) for side in sides]
         lines = [
             line
             for line in lines
-            if _SENTENCE.fullmatch(line.text)
-            and adds_something(self.content_lemmas(line.text), *said)
+            if _SENTENCE.fullmatch(line.text) and adds_something(lemmas(line.text), *said)
         ]
         vectors = self.encoder.embed([*(line.text for line in lines), *sides])
         similarity = vectors[: len(lines)] @ vectors.T
@@ -72,16 +71,16 @@ class WarrantWriter:
             ImplicitPremise(
                 text=lines[number].text,
                 score=round(scores[number], 3),
-                paths=self._paths_behind(lines[number].text, gap[2].paths),
+                paths=self._paths_behind(lines[number].text, gap[2].paths, lemmas),
             )
             for number in kept
         ]
 
-    def _paths_behind(self, sentence: str, paths: Sequence[Path]) -> list[int]:
+    def _paths_behind(self, sentence: str, paths: Sequence[Path], lemmas: Lemmas) -> list[int]:
         """The paths whose concepts the sentence all names."""
-        words = set(self.content_lemmas(sentence))
+        words = set(lemmas(sentence))
         return [
             number
             for number, path in enumerate(paths)
-            if all(words >= set(self.content_lemmas(f"{e.head} {e.tail}")) for e in path.edges)
+            if all(words >= set(lemmas(f"{e.head} {e.tail}")) for e in path.edges)
         ]

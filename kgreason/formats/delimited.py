@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kgreason.argument import ArgumentGraph, Inference, Unit
 from kgreason.errors import InputError
@@ -12,12 +12,12 @@ from kgreason.formats import table
 from kgreason.formats.file import MAX_BYTES, InputFile
 from kgreason.formats.losses import Losses
 from kgreason.outline import tree
+from kgreason.tables import inert
 
 _COLUMNS = (
     "document source topic unit kind label role start end text restates confidence "
     "inference relation target target_text scheme implicit_premises paths"
 ).split()
-_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
 class _Dialect(NamedTuple):
@@ -57,7 +57,7 @@ def write(graphs: Sequence[ArgumentGraph], losses: Losses) -> str:
     for graph in graphs:
         shared = {"document": graph.id, "source": graph.source, "topic": graph.topic}
         for row in list(_unit_rows(graph)) or [{}]:
-            writer.writerow({name: _inert(value) for name, value in (row | shared).items()})
+            writer.writerow({name: inert(value) for name, value in (row | shared).items()})
     text = output.getvalue()
     return text if text.isascii() else "\ufeff" + text  # or Excel misreads UTF-8
 
@@ -112,9 +112,3 @@ def _unit_rows(graph: ArgumentGraph) -> Iterator[table.Row]:
                     "paths": "\n".join(path.text for path in parent.paths),
                 }
             yield row
-
-
-def _inert(value: Any) -> Any:
-    """An apostrophe stops a spreadsheet from running the cell as a formula."""
-    formula = isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{value}" if formula else value

@@ -11,10 +11,9 @@ from kgreason.errors import InputError
 from kgreason.formats import aif, native, table
 from kgreason.formats.file import Found, InputFile, attempt
 from kgreason.formats.losses import Losses
+from kgreason.tables import json_line
 
 MAX_DEPTH = 100
-# Some readers take the Unicode line separators for the end of a row.
-_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def recognises(file: InputFile) -> bool:
@@ -32,8 +31,7 @@ def read_rows(file: InputFile, required: Sequence[str]) -> Iterator[table.FoundR
 
 
 def write_lines(graphs: Sequence[ArgumentGraph], losses: Losses) -> str:
-    lines = (json.dumps(graph.to_dict(), ensure_ascii=False) + "\n" for graph in graphs)
-    return "".join(lines).translate(_SEPARATORS)
+    return "".join(f"{json_line(graph.to_dict())}\n" for graph in graphs)
 
 
 def write(graphs: Sequence[ArgumentGraph], losses: Losses) -> str:

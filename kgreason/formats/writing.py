@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from kgreason.argument import ArgumentGraph
+from kgreason.elements import storable
 from kgreason.errors import InputError
 from kgreason.formats import (
     aif,
@@ -89,7 +90,7 @@ def write(graphs: Iterable[ArgumentGraph], format_name: str) -> Written:
             taken.add(name)
             files |= {name + end: text for end, text in writer.write(graph, losses).items()}
     # JSON allows half a character, and UTF-8 does not.
-    files = {name: text.encode(errors="backslashreplace").decode() for name, text in files.items()}
+    files = {name: storable(text) for name, text in files.items()}
     return Written(files, parts.report(format_name, graphs, writer.holds.split(), losses))
 
 

@@ -74,6 +74,10 @@ class Snapshot:
         row = bisect_left(self.ids, concept_id)
         return row if row < len(self.ids) and self.ids[row] == concept_id else None
 
+    def gloss(self, concept_id: str) -> str | None:
+        number = self.number(concept_id)
+        return None if number is None else self.glosses[number] or None
+
     def source(self, concept: int) -> str:
         return self._sources[int(self.columns["concept_source"][concept])]
 

@@ -14,7 +14,7 @@ from urllib.parse import quote
 from pyoxigraph import Literal, NamedNode, Quad
 
 from kgreason.argument import ArgumentGraph, Path
-from kgreason.elements import Node, Relationship, elements
+from kgreason.elements import Node, Relationship, elements, storable
 from kgreason.rdf import NAMESPACE, PREFIXES
 
 if TYPE_CHECKING:
@@ -29,9 +29,7 @@ def term(name: str) -> NamedNode:
 
 
 def literal(value: str | float) -> Literal:
-    if isinstance(value, str):  # JSON allows half characters, and RDF does not
-        value = value.encode(errors="backslashreplace").decode()
-    return Literal(value)
+    return Literal(storable(value) if isinstance(value, str) else value)
 
 
 def document_iri(document_id: str) -> NamedNode:

@@ -12,7 +12,7 @@ from kgreason.store import Store
 from kgreason.store.base import QUERY_SECONDS
 from kgreason.store.guards import READ_ONLY, check_cypher, limited
 from kgreason.store.named import Language, named_queries
-from kgreason.store.tables import as_csv
+from kgreason.tables import as_csv
 
 MAX_RESULT_BYTES = 10_000_000
 

@@ -156,7 +156,6 @@ class Store(SourceKeeper):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._sparql_worker.stop()
         self.close()
 
     @cached_property

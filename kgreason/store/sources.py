@@ -5,7 +5,7 @@ import uuid
 import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -54,26 +54,15 @@ class SourceKeeper(ABC):
 
         A `digest` that the source already has is kept, so that a copy has the same version.
         """
-        generation = uuid.uuid4().hex
-        digest, facts, rows = hashlib.sha256(), 0, 0
-        try:
-            self._begin_generation(source.name, generation)
-            for batch in batches:
-                digest.update(self._write_batch(generation, batch))
-                rows += len(batch.table)
-                facts += len(batch.table) * (batch.kind == "facts")
-            if not rows:
+        with self._pending(source, batches) as written:
+            if not written.digest:
                 raise InputError(
                     f"{source.origin} holds nothing to import as {source.kind}: check its kind"
                 )
-            content = source.digest or digest.hexdigest()[:16]
-            source = replace(source, facts=facts, digest=content, generation=generation)
-            if not self._make_current(source):
+            written = replace(written, digest=source.digest or written.digest)
+            if not self._make_current(written):
                 raise StoreError(f"another import of {source.name} began, and replaces this one")
-        finally:
-            with suppress(StoreError):  # the next import sweeps again
-                self._sweep(generation)
-        return source
+        return written
 
     def read_source(self, source: Source) -> Iterator["Batch"]:
         if not source.generation:
@@ -96,6 +85,26 @@ class SourceKeeper(ABC):
 
     def refresh_sources(self) -> None:  # noqa: B027  (only Neo4j can be edited from outside)
         """Takes in knowledge that was edited behind kgreason's back."""
+
+    @contextmanager
+    def _pending(self, source: Source, batches: Iterable["Batch"]) -> Iterator[Source]:
+        """The source as a new generation, which is dropped unless the block makes it current.
+
+        With no rows, it has no digest.
+        """
+        generation = uuid.uuid4().hex
+        digest, facts, rows = hashlib.sha256(), 0, 0
+        try:
+            self._begin_generation(source.name, generation)
+            for batch in batches:
+                digest.update(self._write_batch(generation, batch))
+                rows += len(batch.table)
+                facts += len(batch.table) * (batch.kind == "facts")
+            content = digest.hexdigest()[:16] if rows else ""
+            yield replace(source, facts=facts, digest=content, generation=generation)
+        finally:
+            with suppress(StoreError):  # the next import sweeps again
+                self._sweep(generation)
 
     @abstractmethod
     def _stored_sources(self) -> list[Source]:

@@ -15,7 +15,7 @@ from kgreason.rdf import PREFIXES
 from kgreason.rdf.mapping import literal
 from kgreason.store.base import Row
 from kgreason.store.guards import SPARQL_TOKEN, check_size, gather
-from kgreason.store.tables import as_csv
+from kgreason.tables import as_csv
 
 # The first of each is the default.
 _SOLUTION_TYPES = {

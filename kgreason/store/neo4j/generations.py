@@ -4,12 +4,10 @@ A `KgreasonSource` node names its `pending` and its `current` generation of batc
 generation that its edges carry, `tag`. That stays when `refresh_sources` records edits.
 """
 
-import hashlib
 import json
-import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
-from dataclasses import asdict, replace
+from contextlib import AbstractContextManager
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -74,21 +72,10 @@ class Neo4jSources(SourceKeeper):
                     self._record_edits(source, tag, tables)
 
     def _record_edits(self, source: Source, tag: str, tables: "Tables") -> None:
-        generation, digest, facts, rows = uuid.uuid4().hex, hashlib.sha256(), 0, 0
         labels = self._read_batches(source, "labels")
-        try:
-            self._begin_generation(source.name, generation)
-            for batch in chain(tables.edited(source.name), labels):
-                digest.update(self._write_batch(generation, batch))
-                rows += len(batch.table)
-                facts += len(batch.table) * (batch.kind == "facts")
-            content = digest.hexdigest()[:16] if rows else ""
-            edited = replace(source, facts=facts, digest=content, generation=generation)
+        with self._pending(source, chain(tables.edited(source.name), labels)) as edited:
             if not self._switch(edited, tag, source.generation or None):
                 raise StoreError(f"{source.name} was imported meanwhile: refresh again")
-        finally:
-            with suppress(StoreError):
-                self._sweep(generation)
 
     def _stored_sources(self) -> list[Source]:
         rows = self._connection.read(f"{_SOURCES} WHERE s.source IS NOT NULL RETURN s.source")
